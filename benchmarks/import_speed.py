@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from rosbags.rosbag2 import Reader
 
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages.cdr import own_store
 from hri_active_inference.recordings import Recording, read_bag, write_bag
+from hri_active_inference.values import Agent
 
 from .timing import Row, best_seconds, duration
 

@@ -14,7 +14,7 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import encode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.tools.private_graph import PrivateGraph
-from hri_active_inference.session import ObjectEvent
+from hri_active_inference.values import ObjectEvent
 
 from .timing import Row, best_seconds, duration
 

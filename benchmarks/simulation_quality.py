@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from hri_active_inference import synchrony
 from hri_active_inference.cli.options import EXISTING
-from hri_active_inference.gaze import Agent, GazeStream
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.recordings.gaze_files import read_gaze_file
 from hri_active_inference.simulation.sessions import simulate_study
 from hri_active_inference.stamps import NS_PER_S
+from hri_active_inference.values import Agent
 
 REAL = {
     "vive-eyedentify": "vive-eyedentify/TESTNA0*.csv",

@@ -16,12 +16,11 @@ from benchmarks.timing import Row, duration
 from hri_active_inference.control import topics
 from hri_active_inference.control.drives import STOP_S
 from hri_active_inference.control.poses import load_poses
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages.decode import nanoseconds
 from hri_active_inference.parameters import load_config
 from hri_active_inference.resources import CONFIG_DIR
-from hri_active_inference.session import ObjectEvent, Pose, Touch
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 REACHES = 200
 TARGET_S = 0.02

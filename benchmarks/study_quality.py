@@ -16,19 +16,19 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
+from hri_active_inference.evaluation import statistics, synchrony_tables
+from hri_active_inference.evaluation.details import Details, gaze_details
+from hri_active_inference.evaluation.evaluation import evaluate
+from hri_active_inference.evaluation.report import paper
+from hri_active_inference.evaluation.sources import RecordedSession
+from hri_active_inference.evaluation.trials import trial_table
+from hri_active_inference.evaluation.views import views
 from hri_active_inference.parallel import in_parallel
 from hri_active_inference.parameters import load_config
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.resources import CONFIG_DIR
 from hri_active_inference.simulation.sessions import simulate_study
 from hri_active_inference.simulation.study_files import write_study
-from hri_active_inference.study import statistics, synchrony_tables
-from hri_active_inference.study.details import Details, gaze_details
-from hri_active_inference.study.evaluation import evaluate
-from hri_active_inference.study.report import paper
-from hri_active_inference.study.sources import Sitting
-from hri_active_inference.study.trials import trial_table
-from hri_active_inference.study.views import views
 
 from . import model_quality
 
@@ -42,7 +42,7 @@ def _measure(
 ) -> tuple[pd.DataFrame, list[Details]]:
     rows, details = [], []
     for session in simulate_study(PAIRS, seed, config, conditions):
-        for view in views(Sitting(session.plan.name, session.recording), {}):
+        for view in views(RecordedSession(session.plan.name, session.recording), {}):
             rows += view.rows()
             details.append(gaze_details(view, SynchronyParameters(), Path(scratch)))
     return trial_table(pd.DataFrame(rows), ()), details

@@ -17,11 +17,13 @@ import pandas as pd
 from scipy.stats import mannwhitneyu, spearmanr
 
 from hri_active_inference.cli.options import EXISTING
-from hri_active_inference.gaze import Agent, GazeStream, Stamps, Vectors, axes
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry import axes
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S, to_ns
 from hri_active_inference.synchrony import BreakdownDetector, Engine, sliding_streams
 from hri_active_inference.synchrony.traces import Track
+from hri_active_inference.values import Agent, Stamps, Vectors
 
 Pair = tuple[GazeStream, GazeStream]
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from dtaidistance import dtw_ndim
 
-from hri_active_inference.gaze import Agent, GazeStream
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S
 from hri_active_inference.synchrony import Engine, sliding, warm_up
+from hri_active_inference.values import Agent
 
 from .timing import Row, best_seconds, duration
 

@@ -6,7 +6,7 @@ from launch import Action, LaunchDescription
 from launch.actions import Shutdown
 
 from hri_active_inference.nodes.common.launching import Launch, describe
-from hri_active_inference.nodes.protocol.study_wire import MIRROR
+from hri_active_inference.nodes.experiment.study_wire import MIRROR
 
 
 def nodes(launch: Launch) -> list[Action]:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.study.decisions import TrialRecord
+from hri_active_inference.evaluation.decisions import TrialRecord
 
 from .options import NEW, config_options
 
@@ -40,7 +40,7 @@ def command(out: Path | None, config: dict[str, Any]) -> None:
         for trial in demo.trials():
             click.echo(_row(trial))
 
-    from hri_active_inference.study.evaluation import evaluate
+    from hri_active_inference.evaluation.evaluation import evaluate
 
     evaluation = evaluate([bag], out)
     click.echo("\n" + "\n".join(evaluation.findings))

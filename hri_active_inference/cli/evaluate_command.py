@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hri_active_inference.study.evaluation import SUMMARY, evaluate
+from hri_active_inference.evaluation.evaluation import SUMMARY, evaluate
 
 from .study_options import finish, show_table, study_options
 

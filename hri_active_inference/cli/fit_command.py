@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hri_active_inference.study.fitting import INDEX, fit
+from hri_active_inference.evaluation.fitting import INDEX, fit
 
 from .study_options import finish, show_table, study_options
 

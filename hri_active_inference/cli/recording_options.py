@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze.axes import AXES
+from hri_active_inference.geometry.axes import AXES
 from hri_active_inference.recordings.assemble import Offset, Opener
 from hri_active_inference.recordings.bags.writer import refuse_existing
 from hri_active_inference.recordings.mapping import NS_PER_UNIT, SourceMap

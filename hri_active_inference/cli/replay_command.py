@@ -10,8 +10,8 @@ import pandas as pd
 from tqdm import tqdm
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.evaluation.decisions import as_written
 from hri_active_inference.recordings import BagWriter, Recording, write_table
-from hri_active_inference.study.decisions import as_written
 
 from .options import EXISTING, NEW, config_options
 from .recording_options import recording_options

@@ -9,9 +9,9 @@ import click
 import pandas as pd
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.evaluation.labels import LabelTable
+from hri_active_inference.evaluation.sources import Loader
 from hri_active_inference.recordings import Recording
-from hri_active_inference.study.labels import LabelTable
-from hri_active_inference.study.sources import Loader
 
 from .options import EXISTING, NEW, config_options
 from .recording_options import echo_notes, recording_options

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.recordings.assemble import Opener
+from hri_active_inference.values import Agent
 
 from .options import EXISTING, NEW, config_options
 from .recording_options import echo_notes, file_options
@@ -32,8 +32,8 @@ def command(
     Chance is what the same two give with the partner's gaze shifted in time. People who did not
     face each other need `--set arrangement=side_by_side`.
     """
-    from hri_active_inference.study.gaze_pair import measure_pair
-    from hri_active_inference.study.output import ResultsFolder
+    from hri_active_inference.evaluation.gaze_pair import measure_pair
+    from hri_active_inference.evaluation.output import ResultsFolder
 
     paths = {Agent.SELF: own, Agent.PARTNER: partner} if partner else {Agent.SELF: own}
     named = " and ".join(map(str, paths.values()))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.parameters.robot import DetectionParameters
-from hri_active_inference.session import ObjectEvent, Pose
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import ObjectEvent, Pose
 
 from .workspace import Workspace
 

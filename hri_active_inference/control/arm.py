@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Vectors
 from hri_active_inference.parameters.robot import ArmParameters
 from hri_active_inference.stamps import to_ns, to_seconds
+from hri_active_inference.values import Vectors
 
 from .drives import STOP_S, Drive, Lease, Leg
 from .routes import Routes

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, Vectors
 from hri_active_inference.parameters.robot import ControllerParameters
-from hri_active_inference.session import (
+from hri_active_inference.session import limits
+from hri_active_inference.stamps import to_ns, to_seconds
+from hri_active_inference.values import (
     Action,
+    Agent,
     Intention,
     Outcome,
     Reach,
     ReachState,
     Touch,
-    limits,
+    Vectors,
 )
-from hri_active_inference.stamps import to_ns, to_seconds
 
 from .arm import Arm, Now
 
@@ -29,11 +30,11 @@ def start_ns(intention: Intention, parameters: ControllerParameters) -> int:
     wait = min + (max − min)·((1 − γ) + 2^−times_taken)/2,  with γ cut to [0, 1]
     """
     gamma = min(intention.gamma, 1.0) if intention.gamma > 0 else 0.0
-    doubt = (1 - gamma + 0.5**intention.times_taken) / 2
+    hesitation = (1 - gamma + 0.5**intention.times_taken) / 2
     least_s, most_s = parameters.give_way_min_s, parameters.give_way_max_s
     begin_ns = max(intention.start_after_ns, intention.stamp_ns)
     half_ns = max(intention.valid_until_ns - begin_ns, 0) // 2
-    return begin_ns + min(to_ns(least_s + (most_s - least_s) * doubt), half_ns)
+    return begin_ns + min(to_ns(least_s + (most_s - least_s) * hesitation), half_ns)
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hri_active_inference.gaze import Vectors
+from hri_active_inference.values import Vectors
 
 STOP_S = 0.15  # how long the arm is given to come to rest
 _SHORTEST_LEG_S = 0.3  # bounds the acceleration of a short move

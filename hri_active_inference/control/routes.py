@@ -6,9 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from hri_active_inference.errors import HriError, ParameterError
-from hri_active_inference.gaze import Vectors
 from hri_active_inference.parameters.robot import ArmParameters
-from hri_active_inference.session import Pose
+from hri_active_inference.values import Pose, Vectors
 
 from .poses import TaughtPoses
 from .workspace import Workspace, point_text

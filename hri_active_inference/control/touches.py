@@ -9,21 +9,21 @@ from dataclasses import dataclass
 from math import dist, isfinite
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent
 from hri_active_inference.parameters.robot import TouchParameters
-from hri_active_inference.session import ObjectEvent, Pose, Reach, ReachState, Touch, limits
+from hri_active_inference.session import limits
 from hri_active_inference.stamps import to_ns, to_seconds
+from hri_active_inference.values import Agent, ObjectEvent, Pose, Reach, ReachState, Touch
 
 Locate = Callable[[Pose, str, int], Pose | None]
 """Where a pose lay in another frame at a stamp; None if that is unknown."""
 
 
 @dataclass(slots=True)
-class _Showing:
+class _WatchedEvent:
     event: ObjectEvent
     reach_until_ns: int = 0
     is_held: bool = False  # the hand has been on the object since before it appeared
-    is_doubted: bool = False
+    is_unclear: bool = False
     is_touched: bool = False
 
     @property
@@ -38,7 +38,7 @@ class TouchWatcher:
         self._parameters, self._locate = parameters, locate
         self._max_reach_ns = to_ns(max_reach_s)
         self._timeout_ns = to_ns(parameters.hand_timeout_s)
-        self._showings: dict[str, _Showing] = {}
+        self._showings: dict[str, _WatchedEvent] = {}
         self._hand = Pose()
         self._seen_ns: int | None = None
 
@@ -57,7 +57,7 @@ class TouchWatcher:
             return []  # the session will not act on it either
         if len(self._showings) >= limits.MAX_OPEN_EVENTS:
             return [Touch(now_ns, event.event_id, None)]
-        showing = self._showings[event.event_id] = _Showing(event)
+        showing = self._showings[event.event_id] = _WatchedEvent(event)
         if self._seen_ns is not None and self.sees_hand(now_ns):
             away_m = self._distance_m(showing, self._seen_ns)
             showing.is_held = away_m is not None and away_m <= self._parameters.touch_radius_m
@@ -74,7 +74,9 @@ class TouchWatcher:
     def on_button(self, now_ns: int) -> list[Touch]:
         """A press does not say which object, so with several open it is unclear."""
         shown = self._shown_at(now_ns)
-        return self._touch(shown[0], now_ns) if len(shown) == 1 else self._doubt(shown, now_ns)
+        return (
+            self._touch(shown[0], now_ns) if len(shown) == 1 else self._mark_unclear(shown, now_ns)
+        )
 
     def on_hand(self, hand: Pose, stamp_ns: int, now_ns: int) -> list[Touch]:
         if abs(now_ns - stamp_ns) > self._timeout_ns:
@@ -87,7 +89,7 @@ class TouchWatcher:
         if hand != self._hand:  # a frozen tracker repeats itself exactly
             self._hand, self._seen_ns = hand, stamp_ns
         distances = [(self._distance_m(s, stamp_ns), s) for s in self._shown_at(stamp_ns)]
-        touches = self._doubt([s for away_m, s in distances if away_m is None], now_ns)
+        touches = self._mark_unclear([s for away_m, s in distances if away_m is None], now_ns)
         located = [(away_m, s) for away_m, s in distances if away_m is not None]
         nearest_m = min((away_m for away_m, _ in located), default=0.0)
         for away_m, showing in located:
@@ -102,12 +104,12 @@ class TouchWatcher:
         # A hand point may arrive up to the timeout after its stamp.
         kept_ns = now_ns - self._timeout_ns
         self._showings = {name: s for name, s in self._showings.items() if s.end_ns >= kept_ns}
-        return self._doubt(self._shown_at(now_ns), now_ns) if blind else []
+        return self._mark_unclear(self._shown_at(now_ns), now_ns) if blind else []
 
-    def _shown_at(self, stamp_ns: int) -> list[_Showing]:
+    def _shown_at(self, stamp_ns: int) -> list[_WatchedEvent]:
         return [s for s in self._showings.values() if s.event.stamp_ns <= stamp_ns <= s.end_ns]
 
-    def _distance_m(self, showing: _Showing, stamp_ns: int) -> float | None:
+    def _distance_m(self, showing: _WatchedEvent, stamp_ns: int) -> float | None:
         pose = showing.event.pose
         if not pose.frame_id or not self._hand.frame_id:
             return None
@@ -115,13 +117,13 @@ class TouchWatcher:
         return None if hand is None else dist(hand.position, pose.position)
 
     @staticmethod
-    def _touch(showing: _Showing, stamp_ns: int) -> list[Touch]:
+    def _touch(showing: _WatchedEvent, stamp_ns: int) -> list[Touch]:
         was_touched, showing.is_touched = showing.is_touched, True
         return [] if was_touched else [Touch(stamp_ns, showing.event.event_id, Agent.PARTNER)]
 
     @staticmethod
-    def _doubt(showings: list[_Showing], now_ns: int) -> list[Touch]:
-        fresh = [s for s in showings if not s.is_doubted and not s.is_touched]
+    def _mark_unclear(showings: list[_WatchedEvent], now_ns: int) -> list[Touch]:
+        fresh = [s for s in showings if not s.is_unclear and not s.is_touched]
         for showing in fresh:
-            showing.is_doubted = True
+            showing.is_unclear = True
         return [Touch(now_ns, showing.event.event_id, None) for showing in fresh]

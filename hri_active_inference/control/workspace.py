@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from hri_active_inference.errors import HriError, ParameterError
 from hri_active_inference.parameters.robot import WorkspaceParameters
-from hri_active_inference.session import Pose
+from hri_active_inference.values import Pose
 
 
 class Workspace:

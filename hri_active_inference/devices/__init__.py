@@ -1,7 +1,7 @@
-"""Live gaze sources. Each is a `Source`; one that must be opened and retried is a `Device`."""
+"""Live gaze sources. Each is a `GazeSource`; one that must be opened and retried is a `Device`."""
 
 from .feed import Feed
-from .source import Clock, Device, DeviceError, SetupError, Source
+from .source import Clock, Device, DeviceError, GazeSource, SetupError
 from .supervisor import DeviceSource, Supervisor
 
 __all__ = [
@@ -10,7 +10,7 @@ __all__ = [
     "DeviceError",
     "DeviceSource",
     "Feed",
+    "GazeSource",
     "SetupError",
-    "Source",
     "Supervisor",
 ]

@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from hri_active_inference.gaze import GazeStream, Stamps
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S
+from hri_active_inference.values import Stamps
 
 _POOR_HZ, _USELESS_HZ = 20, 8
 _MANY_INVALID = 0.3

@@ -5,8 +5,9 @@ from math import inf
 
 import numpy as np
 
-from hri_active_inference.gaze import GazeStream, Stamps
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Stamps
 
 from .source import NO_GAZE, Clock
 
@@ -50,7 +51,7 @@ def offset_ns(source: Clock, target: Clock) -> int:
     return best
 
 
-class Unbuncher:
+class Dejitter:
     """Spreads out samples that a sender stamped when it pushed them, several at a time.
 
     A bunch ends at its last stamp and reaches back to the sample before it, or, after a gap, as

@@ -7,7 +7,7 @@ import numpy as np
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import to_ns, to_seconds
 
-from .source import NO_GAZE, UNKNOWN, Clock, DeviceError, Source, rays
+from .source import NO_GAZE, UNKNOWN, Clock, DeviceError, GazeSource, rays
 
 _INVALID_EVERY_NS = to_ns(0.05)
 _SILENCE_NS = to_ns(2.0)
@@ -23,7 +23,7 @@ class Feed:
 
     def __init__(
         self,
-        source: Source,
+        source: GazeSource,
         clock: Clock,
         timeout_s: float,
         report: Callable[[str], object],

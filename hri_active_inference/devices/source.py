@@ -32,7 +32,7 @@ class SetupError(DeviceError):
     """Trying again will not help until something is installed or set."""
 
 
-class Source(Protocol):
+class GazeSource(Protocol):
     def read(self) -> GazeStream:
         """The samples since the last call, stamped with when they were captured.
 

@@ -66,7 +66,7 @@ class Supervisor(Generic[Batch]):
 
 
 class DeviceSource(Supervisor[GazeStream]):
-    """A device of gaze, as a `Source`."""
+    """A device of gaze, as a `GazeSource`."""
 
     def read(self) -> GazeStream:
         return GazeStream.concatenate(self.take())

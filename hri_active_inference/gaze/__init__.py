@@ -1,5 +1,5 @@
 """Gaze samples: what they hold, and how they are made ready for comparison."""
 
-from .stream import Agent, GazeStream, Stamps, Vectors
+from .stream import GazeStream
 
-__all__ = ["Agent", "GazeStream", "Stamps", "Vectors"]
+__all__ = ["GazeStream"]

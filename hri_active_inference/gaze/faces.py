@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from . import axes
-from .frames import FrameTree, Transform, own_frame
-from .steady import Steadier
-from .stream import Vectors
+from hri_active_inference.geometry import axes
+from hri_active_inference.geometry.frames import FrameTree, Transform, own_frame
+from hri_active_inference.values import Vectors
+
+from .head_motion import HeadMotionFilter
 
 FACE_PREFIX, GAZE_PREFIX = "face_", "gaze_"
 _MAX_BYSTANDERS = 1000
@@ -80,7 +81,7 @@ class FaceGaze:
         self.fixed_frame = fixed_frame  # if empty, chosen at first sight
         self._tree = tree
         self._own: Transform | None = None
-        self._steady = Steadier()
+        self._steady = HeadMotionFilter()
 
     def sample(
         self, stamp_ns: int, face_ids: Iterable[str] | None = None

@@ -5,8 +5,7 @@ from math import isfinite, isnan, sqrt
 import numpy as np
 
 from hri_active_inference.jit import kernel
-
-from .stream import Stamps, Vectors
+from hri_active_inference.values import Stamps, Vectors
 
 NEVER = int(np.iinfo(np.int64).min)
 # The rate limit, 5 kHz: each slot of stamp time keeps its earliest samples only.

@@ -5,9 +5,9 @@ from math import isnan
 import numpy as np
 
 from hri_active_inference.jit import kernel
+from hri_active_inference.values import Stamps, Vectors
 
 from .log import count_until
-from .stream import Stamps, Vectors
 
 RATE_HZ = 50
 STEP_NS = 1_000_000_000 // RATE_HZ

@@ -2,27 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import Enum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Stamps = NDArray[np.int64]
-Vectors = NDArray[np.float64]
+from hri_active_inference.values import Stamps, Vectors
 
 CHANNELS = ("direction", "origin", "pupil_position", "head_direction", "hand_position")
-
-
-class Agent(str, Enum):
-    """One side of a pair. Self is the one that the model stands for."""
-
-    SELF = "self"
-    PARTNER = "partner"
-
-    @property
-    def other(self) -> "Agent":
-        return Agent.PARTNER if self is Agent.SELF else Agent.SELF
 
 
 @dataclass(frozen=True, eq=False)

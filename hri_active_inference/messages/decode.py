@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.session import (
+from hri_active_inference.stamps import NS_PER_S
+from hri_active_inference.synchrony import Status, Window
+from hri_active_inference.values import (
     Action,
     Intention,
     ObjectEvent,
@@ -16,8 +18,6 @@ from hri_active_inference.session import (
     Settings,
     Touch,
 )
-from hri_active_inference.stamps import NS_PER_S
-from hri_active_inference.synchrony import Status, Window
 
 from .encode import WHO_CODES
 

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from hri_active_inference.gaze import Agent
-from hri_active_inference.session import (
+from hri_active_inference.stamps import NS_PER_S
+from hri_active_inference.synchrony import Window
+from hri_active_inference.values import (
+    Agent,
     Intention,
     ObjectEvent,
     Outcome,
@@ -17,8 +19,6 @@ from hri_active_inference.session import (
     Settings,
     Touch,
 )
-from hri_active_inference.stamps import NS_PER_S
-from hri_active_inference.synchrony import Window
 
 WHO_CODES = {None: 0, Agent.SELF: 1, Agent.PARTNER: 2}
 

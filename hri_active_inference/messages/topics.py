@@ -1,6 +1,6 @@
 """Each topic's name, relative to a namespace, and its type."""
 
-from hri_active_inference.gaze import Agent
+from hri_active_inference.values import Agent
 
 GAZE = {Agent.SELF: "self/gaze", Agent.PARTNER: "partner/gaze"}
 OBJECT_EVENTS = "object_events"

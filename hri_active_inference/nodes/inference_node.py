@@ -16,21 +16,14 @@ from hri_active_inference.messages import cdr, decode, topics
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.parameters.nodes import BeliefParameters, DeliveryParameters
 from hri_active_inference.parameters.session import SessionParameters
-from hri_active_inference.session import (
-    Input,
-    Intention,
-    ObjectEvent,
-    Outcome,
-    Output,
-    Session,
-    Settings,
-)
+from hri_active_inference.session import Session
 from hri_active_inference.session.belief_store import BeliefStore
 from hri_active_inference.session.sequencer import Sequencer
 from hri_active_inference.session.window_log import WindowLog
 from hri_active_inference.srv import ApplySettings, FilePath, SwitchPartner
 from hri_active_inference.stamps import to_ns, to_seconds
 from hri_active_inference.synchrony import Window
+from hri_active_inference.values import Input, Intention, ObjectEvent, Outcome, Output, Settings
 
 from .common import wire
 from .common.base import ManagedNode
@@ -46,7 +39,7 @@ class InferenceNode(ManagedNode):
     NAME = "inference"
     GROUPS = (ModelParameters, SessionParameters, BeliefParameters, DeliveryParameters)
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         home = Path(os.environ.get("ROS_HOME") or Path.home() / ".ros")
         usual = home / "hri_active_inference" / self.get_namespace().strip("/")
         folder = Path(self.config["beliefs_dir"] or usual).expanduser()
@@ -61,7 +54,7 @@ class InferenceNode(ManagedNode):
         self._outcomes = self.publisher(topics.OUTCOMES)
         self._gamma = self.publisher(topics.GAMMA)
         self._settings = self.publisher(topics.SETTINGS)
-        self.every(_UPKEEP_S, self._store.keep_note_fresh)
+        self.add_timer(_UPKEEP_S, self._store.keep_note_fresh)
         self.on_undo(self._store.drop_note)
 
     def start(self) -> None:
@@ -82,9 +75,9 @@ class InferenceNode(ManagedNode):
             topics.SYNCHRONY, self._on_window, expect="messages"
         )
         self._events = self.subscribe_values(topics.OBJECT_EVENTS, self._on_event)
-        self.every(_TICK_S, self._tick)
-        self.every(_HEARTBEAT_S, self._heartbeat)
-        self.every(_UPKEEP_S, self._upkeep)
+        self.add_timer(_TICK_S, self._tick)
+        self.add_timer(_HEARTBEAT_S, self._heartbeat)
+        self.add_timer(_UPKEEP_S, self._upkeep)
         self.serve("~/reset_beliefs", Trigger, self._reset)
         self.serve("~/save_beliefs", FilePath, self._save)
         self.serve("~/load_beliefs", FilePath, self._load)
@@ -96,14 +89,14 @@ class InferenceNode(ManagedNode):
         self._emit(self._session.interrupt(self.now_ns()))
         self._model = self._session.model
 
-    def retune(self) -> None:
+    def on_parameters(self) -> None:
         self._submit(self._next_settings(self._partner_id, None), self.now_ns())
 
     def clock_jumped(self, *, backward: bool) -> None:
         leave = self._session.rewind if backward else self._session.interrupt
         self._emit(leave(self.now_ns()))
 
-    def figures(self) -> Mapping[str, object]:
+    def diagnostics(self) -> Mapping[str, object]:
         return {
             "partner_id": self._session.settings.partner_id,
             "events": self._event_count,

@@ -8,12 +8,12 @@ import numpy as np
 
 from hri_active_inference import synchrony
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, GazeStream
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import cdr, decode_gaze, topics
 from hri_active_inference.parameters.nodes import DeliveryParameters
 from hri_active_inference.parameters.synchrony import SynchronyParameters
-from hri_active_inference.session import Settings
 from hri_active_inference.stamps import to_ns, to_seconds
+from hri_active_inference.values import Agent, Settings
 
 from .common import wire
 from .common.base import ManagedNode
@@ -62,7 +62,7 @@ class SynchronyNode(ManagedNode):
     NAME = "synchrony"
     GROUPS = (SynchronyParameters, DeliveryParameters)
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         self._synchrony = SynchronyParameters.pick(self.config)
         synchrony.warm_up(self._synchrony)
         cdr.warm_up()
@@ -81,7 +81,7 @@ class SynchronyNode(ManagedNode):
             self.subscribe(topics.GAZE[agent], inbox.put, qos=qos, raw=True, expect="messages")
             for agent, inbox in self._inboxes.items()
         ]
-        self.every(_POLL_S, self._tick)
+        self.add_timer(_POLL_S, self._tick)
 
     def clock_jumped(self, *, backward: bool) -> None:
         if backward:
@@ -122,9 +122,9 @@ class SynchronyNode(ManagedNode):
                 self._breakdowns.msg_type(header=header, broken=broken, value=float(window.value))
             )
 
-    def figures(self) -> Mapping[str, object]:
+    def diagnostics(self) -> Mapping[str, object]:
         now_ns = self.now_ns()
-        figures: dict[str, object] = {
+        reported: dict[str, object] = {
             "status": self._newest and self._newest.status.name.lower(),
             "latency_s": self._latency_s,
             "samples_ignored": self._ignored,
@@ -132,7 +132,7 @@ class SynchronyNode(ManagedNode):
         for agent, inbox in self._inboxes.items():
             invalid_share = 1 - inbox.recent_valid / inbox.recent if inbox.recent else nan
             age_s = nan if inbox.newest_ns is None else to_seconds(now_ns - inbox.newest_ns)
-            figures |= {
+            reported |= {
                 f"{agent.value} invalid_share": invalid_share,
                 f"{agent.value} age_s": age_s,
             }
@@ -144,7 +144,7 @@ class SynchronyNode(ManagedNode):
                 "or too fast; run `hri-aif doctor`, or raise gaze_allowance_s",
             )
             self._ignored_reported = self._ignored
-        return figures
+        return reported
 
 
 def main() -> int:

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, GazeStream
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import to_ns, to_seconds
+from hri_active_inference.values import Agent
 
 from . import clocks
 from .bags.bag import Bag, is_bag

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from hri_active_inference.gaze import GazeStream, Stamps
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import NS_PER_S
+from hri_active_inference.values import Stamps
 
 from .recording import Recording
 

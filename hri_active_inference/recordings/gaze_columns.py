@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import GazeStream, Stamps, Vectors, axes
-from hri_active_inference.gaze.frames import own_frame
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry import axes
+from hri_active_inference.geometry.frames import own_frame
+from hri_active_inference.values import Stamps, Vectors
 
 from .mapping import METRES_PER_UNIT, Eye, GazeFields
-from .tables.cells import Cells, Header, Source
+from .tables.cells import Cells, Header, TableReader
 
 Channels = dict[str, Vectors]
 _QUATERNION = "xyzw"
@@ -113,7 +115,7 @@ class GazeColumns:
 
 
 def read_gaze(
-    source: Source, fields: GazeFields, *, progress: bool = False
+    source: TableReader, fields: GazeFields, *, progress: bool = False
 ) -> tuple[GazeStream, Stamps]:
     """The samples in the source's order, without `offset_s`, and each one's place in it."""
     columns = GazeColumns(Header(source.names), fields)

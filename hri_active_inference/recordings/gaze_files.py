@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, GazeStream
-from hri_active_inference.gaze.axes import AXES
-from hri_active_inference.session import ObjectEvent, Touch
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry.axes import AXES
 from hri_active_inference.stamps import NS_PER_S, to_ns, to_seconds
+from hri_active_inference.values import Agent, ObjectEvent, Touch
 
 from . import clocks
 from .gaze_columns import GazeColumns, read_gaze, without_missing_extras
 from .layouts import LAYOUTS, Layout, TrialColumns, sent_by_this_package
 from .mapping import NS_PER_UNIT, GazeFields
 from .recording import Recording
-from .tables.cells import Cells, Header, MissingColumnError, Source, listing
+from .tables.cells import Cells, Header, MissingColumnError, TableReader, listing
 from .tables.delimited import DelimitedFile
 from .tables.records import json_records
 from .tables.text import naming, open_text
@@ -59,7 +59,7 @@ def read_gaze_file(
     return GazeFile(layout, replace(recording, notes=notes))
 
 
-def _open(path: Path) -> tuple[Source, Sequence[Layout]]:
+def _open(path: Path) -> tuple[TableReader, Sequence[Layout]]:
     """The file's columns, and the layouts that it might have."""
     if {".xdf", ".xdfz"} & {suffix.lower() for suffix in path.suffixes[-2:]}:
         from .tables.xdf import XdfFile  # few need pyxdf
@@ -77,7 +77,7 @@ def _open(path: Path) -> tuple[Source, Sequence[Layout]]:
     return json_records(path) if is_json else DelimitedFile(path), LAYOUTS
 
 
-def _layout(source: Source, known: Sequence[Layout], fields: GazeFields | None) -> Layout:
+def _layout(source: TableReader, known: Sequence[Layout], fields: GazeFields | None) -> Layout:
     header, mismatch = Header(source.names), None
     if fields:
         try:
@@ -105,7 +105,7 @@ def _layout(source: Source, known: Sequence[Layout], fields: GazeFields | None) 
     )
 
 
-def _stream(source: Source, fields: GazeFields, progress: bool) -> GazeStream:
+def _stream(source: TableReader, fields: GazeFields, progress: bool) -> GazeStream:
     stream, places = read_gaze(source, fields, progress=progress)
     steps = np.diff(stream.stamp_ns)
     if (steps == 0).sum() > 0.9 * len(steps):
@@ -127,7 +127,11 @@ def _stream(source: Source, fields: GazeFields, progress: bool) -> GazeStream:
 
 
 def _with_trial(
-    recording: Recording, source: Source, columns: TrialColumns, gaze: GazeFields, event_id: str
+    recording: Recording,
+    source: TableReader,
+    columns: TrialColumns,
+    gaze: GazeFields,
+    event_id: str,
 ) -> Recording:
     """The trial lasts as long as the file. A touch is a hand's first contact with the target."""
     header = Header(source.names)

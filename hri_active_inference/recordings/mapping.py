@@ -20,8 +20,8 @@ from pydantic import (
 )
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent
-from hri_active_inference.gaze.axes import AXES, Axes
+from hri_active_inference.geometry.axes import AXES, Axes
+from hri_active_inference.values import Agent
 
 MAX_MAP_BYTES = 100_000
 _MAX_ENTRIES = 200

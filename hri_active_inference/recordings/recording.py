@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from hri_active_inference.gaze import Agent, GazeStream
-from hri_active_inference.session import ObjectEvent, Reach, Settings, Touch
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.values import Agent, ObjectEvent, Reach, Settings, Touch
 
 
 @dataclass(frozen=True, eq=False)

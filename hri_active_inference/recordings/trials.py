@@ -8,9 +8,8 @@ from typing import Any
 import pandas as pd
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent
-from hri_active_inference.session import ObjectEvent, Pose, Touch
 from hri_active_inference.stamps import LAST_STAMP_NS, to_ns, to_seconds
+from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 from .clocks import by_stamp
 from .recording import Recording

@@ -3,8 +3,7 @@
 from math import isfinite
 
 from hri_active_inference.stamps import LAST_STAMP_NS, NS_PER_S, to_seconds
-
-from .values import ObjectEvent
+from hri_active_inference.values import ObjectEvent
 
 MAX_OPEN_EVENTS = 1_000
 MAX_REMEMBERED_EVENTS = 10_000

@@ -3,9 +3,9 @@
 from bisect import insort
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.values import Input
 
 from .session import stamp_order
-from .values import Input
 
 
 class Sequencer:

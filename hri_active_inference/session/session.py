@@ -6,15 +6,25 @@ from dataclasses import replace
 from math import nan
 
 from hri_active_inference import inference
-from hri_active_inference.gaze import Agent
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.parameters.session import SessionParameters
 from hri_active_inference.stamps import to_ns, to_seconds
 from hri_active_inference.synchrony import Window
+from hri_active_inference.values import (
+    Action,
+    Agent,
+    Input,
+    Intention,
+    ObjectEvent,
+    Outcome,
+    Output,
+    Reach,
+    Settings,
+    Touch,
+)
 
 from . import limits
 from .trial import Trial
-from .values import Action, Input, Intention, ObjectEvent, Outcome, Output, Reach, Settings, Touch
 
 WindowSource = Callable[[int], Window | None]
 """The newest window that had closed by a stamp, as far as it is known."""

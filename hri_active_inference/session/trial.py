@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 from math import nan
 
-from hri_active_inference.gaze import Agent
 from hri_active_inference.stamps import to_seconds
-
-from .values import Action, Intention, ObjectEvent, Reach, ReachState
+from hri_active_inference.values import Action, Agent, Intention, ObjectEvent, Reach, ReachState
 
 
 @dataclass(slots=True)

@@ -14,7 +14,7 @@ from .arena_partners import Partner, reaction_s
 SHOWN_S = 3.0
 
 
-class Trial(NamedTuple):
+class TrialResult(NamedTuple):
     """One showing, as the first model saw it."""
 
     pass_: int
@@ -65,7 +65,7 @@ def play(
     rules: Rules = USUAL_RULES,
     *,
     shuffle_synchrony: bool = False,
-) -> list[Trial]:
+) -> list[TrialResult]:
     """One session. The model is told each trial's synchrony only after it has decided."""
     random = Random(seed)
     showings = list(rules.showings(random))
@@ -82,12 +82,14 @@ def play(
         touches = rules.touches(_arrival_s(decision, random), reach_s if reaches else inf)
         model.observe(name, touches[0], rules.seen(*touches), synchrony=synchronies[index])
         trials.append(
-            Trial(pass_, name, theirs, bool(decision.action), reaches, *touches, decision.wait_s)
+            TrialResult(
+                pass_, name, theirs, bool(decision.action), reaches, *touches, decision.wait_s
+            )
         )
     return trials
 
 
-def duel(first: Model, second: Model, seed: int, rules: Rules = USUAL_RULES) -> list[Trial]:
+def duel(first: Model, second: Model, seed: int, rules: Rules = USUAL_RULES) -> list[TrialResult]:
     """One session of two models, with unknown synchrony. Give each its own `agent_name`."""
     random = Random(seed)
     trials = []
@@ -98,7 +100,7 @@ def duel(first: Model, second: Model, seed: int, rules: Rules = USUAL_RULES) -> 
         first.observe(name, touches[0], rules.seen(*touches))
         second.observe(name, touches[1], rules.seen(*touches[::-1]))
         reaches = bool(mine.action), bool(other.action)
-        trials.append(Trial(pass_, name, reaches[1], *reaches, *touches, mine.wait_s))
+        trials.append(TrialResult(pass_, name, reaches[1], *reaches, *touches, mine.wait_s))
     return trials
 
 
@@ -113,8 +115,8 @@ class Score(NamedTuple):
     trials_to_agreement: float  # an object's showings up to its last error; all, if never agreed
 
 
-def score(sessions: Iterable[Sequence[Trial]]) -> Score:
-    later: list[Trial] = []
+def score(sessions: Iterable[Sequence[TrialResult]]) -> Score:
+    later: list[TrialResult] = []
     to_agreement: list[int] = []
     for trials in sessions:
         later += [trial for trial in trials if trial.pass_]
@@ -134,5 +136,5 @@ def score(sessions: Iterable[Sequence[Trial]]) -> Score:
     )
 
 
-def _is_error(trial: Trial) -> bool:
+def _is_error(trial: TrialResult) -> bool:
     return trial.self_reached == trial.theirs

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hri_active_inference.gaze import Agent, GazeStream, Stamps, Vectors
-from hri_active_inference.gaze.axes import from_angles
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry.axes import from_angles
 from hri_active_inference.parameters.simulation import MOST_TRIALS
-from hri_active_inference.session import ObjectEvent
 from hri_active_inference.stamps import NS_PER_S, to_ns
+from hri_active_inference.values import Agent, ObjectEvent, Stamps, Vectors
 
 Bearings = NDArray[np.complex128]
 

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from random import Random
 
-from hri_active_inference.gaze import Agent
-from hri_active_inference.session import ObjectEvent, Pose, Touch
 from hri_active_inference.session.limits import MAX_OPEN_EVENTS
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 from .players import Player
 
@@ -16,7 +15,7 @@ _REST_BEYOND_M, _REST_ABOVE_M = 0.35, 0.15  # the partner sits across the table 
 
 
 @dataclass(slots=True)
-class _Showing:
+class _OpenEvent:
     event: ObjectEvent
     contact_ns: int | None  # None: they leave it
     back_ns: int  # when the hand turns back
@@ -34,15 +33,15 @@ class LivePartner:
     def __init__(self, player: Player, reach_s: float, table: Pose) -> None:
         """`table` is the middle of the objects, until one appears in another frame."""
         self._player, self._reach_ns = player, max(1, to_ns(reach_s))
-        self._open: dict[str, _Showing] = {}
-        self._moving: list[_Showing] = []
+        self._open: dict[str, _OpenEvent] = {}
+        self._moving: list[_OpenEvent] = []
         self._table, self._tremor = table, Random(0)
 
     def show(self, event: ObjectEvent) -> None:
         if event.event_id in self._open or len(self._open) >= MAX_OPEN_EVENTS:
             return
         contact_ns = self._player.choose(event, Agent.PARTNER).contact_ns(event)
-        showing = _Showing(event, contact_ns, (contact_ns or 0) + _HOLD_NS)
+        showing = _OpenEvent(event, contact_ns, (contact_ns or 0) + _HOLD_NS)
         self._open[event.event_id] = showing
         if event.pose.frame_id:
             self._moving.append(showing)

@@ -6,10 +6,9 @@ from math import exp
 from random import Random
 from typing import Protocol
 
-from hri_active_inference.gaze import Agent
 from hri_active_inference.parameters.simulation import SimulationParameters
-from hri_active_inference.session import ObjectEvent
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, ObjectEvent
 
 from .arena_partners import reaction_s
 
@@ -19,7 +18,7 @@ _INSIGHT = {"easy": (4.0, 1.2), "hard": (0.9, 1.5)}
 _LOOK_NOISE = 0.8
 _LESSON = 1.5  # evidence from seeing the partner take an object
 _HABIT = 0.5  # and from taking it oneself, or seeing nobody do so
-_DOUBT_SLOWS_BY = 0.6
+_HESITATION = 0.6
 _NOVICE_SLOWS_BY, _NOVICE_TRIALS = 0.3, 20
 
 
@@ -70,10 +69,10 @@ class Person:
         evidence += random.gauss(0.0, _LOOK_NOISE)
         wants = not labels.get("owner") or (evidence > 0) == _owns(event, side)
         lapsed = random.random() < self._parameters.person_lapse
-        doubt = 1 + _DOUBT_SLOWS_BY * exp(-abs(evidence) / 2)
+        slowdown = 1 + _HESITATION * exp(-abs(evidence) / 2)
         novice = 1 + _NOVICE_SLOWS_BY * exp(-self._trials / _NOVICE_TRIALS)
         self._trials += 1
-        choosing_s = reaction_s(random) * self.slowness * doubt * novice
+        choosing_s = reaction_s(random) * self.slowness * slowdown * novice
         return Choice(wants != lapsed, choosing_s + self._parameters.person_reach_s, lapsed)
 
     def learn(self, event: ObjectEvent, side: Agent, taker: Agent | None) -> None:

@@ -6,15 +6,7 @@ from random import Random
 from typing import Any
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, GazeStream
-from hri_active_inference.parameters.simulation import ProtocolParameters, SimulationParameters
-from hri_active_inference.recordings import Recording
-from hri_active_inference.session import ObjectEvent, Touch
-from hri_active_inference.stamps import to_ns
-
-from .eyes import BotEyes, Eyes, JointAttention, Scene, sample_stamps
-from .players import Bot, Choice, Person, Player
-from .protocol import (
+from hri_active_inference.experiment.protocol import (
     BOT,
     LEAD_OUT_NS,
     Pair,
@@ -23,6 +15,14 @@ from .protocol import (
     session_trials,
     trial_event,
 )
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.parameters.simulation import ProtocolParameters, SimulationParameters
+from hri_active_inference.recordings import Recording
+from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, ObjectEvent, Touch
+
+from .eyes import BotEyes, Eyes, JointAttention, Scene, sample_stamps
+from .players import Bot, Choice, Person, Player
 
 _START_NS = to_ns(1_000_000_020)
 _MOST_SAMPLES = 5_000_000  # of one stream: 17 hours at 80 Hz

@@ -6,10 +6,10 @@ import numpy as np
 
 from hri_active_inference.dtw.kernels import SINGLE, Floats, aligned, many_pairs
 from hri_active_inference.dtw.simd import WIDTH
-from hri_active_inference.gaze import Stamps, Vectors
 from hri_active_inference.gaze.log import NEVER
 from hri_active_inference.jit import kernel
 from hri_active_inference.stamps import NS_PER_S
+from hri_active_inference.values import Stamps, Vectors
 
 from .fading import Flags
 from .shapes import DIMENSIONS, Shapes

@@ -5,12 +5,13 @@ from math import isnan
 import numpy as np
 from numpy.typing import NDArray
 
-from hri_active_inference.gaze import Agent, GazeStream, Stamps, Vectors
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.log import NEVER
 from hri_active_inference.gaze.resample import LOOKBACK_NS, RATE_HZ, STEP_NS
 from hri_active_inference.jit import kernel
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S, to_ns
+from hri_active_inference.values import Agent, Stamps, Vectors
 
 from .chance import ChanceRank
 from .fading import LATTICE_NS, Flags

@@ -5,9 +5,9 @@ from math import exp, isnan
 import numpy as np
 from numpy.typing import NDArray
 
-from hri_active_inference.gaze import Stamps, Vectors
 from hri_active_inference.jit import kernel
 from hri_active_inference.stamps import NS_PER_S
+from hri_active_inference.values import Stamps, Vectors
 
 # Whatever is remembered is taken at multiples of this stamp, which `keep` flags mark.
 LATTICE_NS = NS_PER_S // 2

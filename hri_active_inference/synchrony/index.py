@@ -5,8 +5,8 @@ from math import isnan
 
 import numpy as np
 
-from hri_active_inference.gaze import Stamps, Vectors
 from hri_active_inference.jit import kernel
+from hri_active_inference.values import Stamps, Vectors
 
 from .chance import ChanceRank
 from .fading import FadingMean, Flags

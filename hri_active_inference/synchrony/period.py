@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hri_active_inference.gaze import Agent, GazeStream
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.resample import LOOKBACK_NS, RATE_HZ, STEP_NS
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent
 
 from .raw import raw_measures
 from .traces import SIGNAL_CHANNELS, Track

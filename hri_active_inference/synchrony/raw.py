@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hri_active_inference.dtw.kernels import Floats, one_pair
-from hri_active_inference.gaze import Vectors
 from hri_active_inference.gaze.resample import RATE_HZ
 from hri_active_inference.jit import kernel
+from hri_active_inference.values import Vectors
 
 # Per second. Averaging equal samples leaves rounding errors far below this.
 _STILL = 1e-9

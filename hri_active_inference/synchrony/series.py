@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, GazeStream, Stamps, Vectors
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S, to_ns
+from hri_active_inference.values import Agent, Stamps, Vectors
 
 from .engine import ROW, Engine
 from .raw import min_max

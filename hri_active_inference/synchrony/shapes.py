@@ -5,8 +5,8 @@ from math import isnan, sqrt
 import numpy as np
 
 from hri_active_inference.dtw.kernels import Floats
-from hri_active_inference.gaze import Stamps, Vectors
 from hri_active_inference.jit import kernel
+from hri_active_inference.values import Stamps, Vectors
 
 from .fading import FadingMean, Flags
 from .traces import Statuses, Traces

@@ -6,12 +6,13 @@ from math import isnan
 import numpy as np
 from numpy.typing import NDArray
 
-from hri_active_inference.gaze import Agent, GazeStream, Stamps, Vectors
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.log import NEVER, SampleLog, count_until
 from hri_active_inference.gaze.resample import differentiate, resample
 from hri_active_inference.jit import kernel
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, Stamps, Vectors
 
 from .window import Status
 

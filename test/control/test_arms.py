@@ -16,8 +16,8 @@ from hri_active_inference.control.routes import OverheadRoutes, TaughtRoutes
 from hri_active_inference.control.simulated_arm import SimulatedArm
 from hri_active_inference.errors import HriError
 from hri_active_inference.parameters.robot import ArmParameters
-from hri_active_inference.session import Pose
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Pose
 
 NOW_S = 100
 VERSION_1 = """

@@ -10,10 +10,10 @@ from support.robot import PLACES, POSES, Rig, intention
 from hri_active_inference.control.arm import Now
 from hri_active_inference.control.controller import start_ns
 from hri_active_inference.control.drives import STOP_S
-from hri_active_inference.gaze import Agent
 from hri_active_inference.parameters.robot import ControllerParameters
-from hri_active_inference.session import Action, Outcome, Pose, Touch, limits
+from hri_active_inference.session import limits
 from hri_active_inference.stamps import to_ns, to_seconds
+from hri_active_inference.values import Action, Agent, Outcome, Pose, Touch
 
 TOUCHING = POSES.places["far_left"].path[-1]
 

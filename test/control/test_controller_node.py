@@ -8,10 +8,9 @@ from support.graph import Graph
 from support.robot import CONFIG
 from support.robot_cell import FAR, NEAR, NOWHERE, Cell
 
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages.decode import nanoseconds
-from hri_active_inference.session import ReachState, Touch
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, ReachState, Touch
 
 
 @pytest.fixture(scope="module")

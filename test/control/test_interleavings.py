@@ -11,18 +11,18 @@ from support.robot import PLACES, POSES, Rig
 from support.session import blank_beliefs
 
 from hri_active_inference.control.arm import Now
-from hri_active_inference.gaze import Agent
-from hri_active_inference.session import (
+from hri_active_inference.session import Session
+from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import (
     Action,
+    Agent,
     Intention,
     ObjectEvent,
     Reach,
     ReachState,
-    Session,
     Settings,
     Touch,
 )
-from hri_active_inference.stamps import to_ns
 
 BRAKING_NS, HORIZON_NS, HEARTBEAT_NS, RETRACT_NS = map(to_ns, (0.2, 0.54, 0.3, 4.0))
 

@@ -12,8 +12,8 @@ from support.robot import CONFIG, PLACES, intention
 from hri_active_inference.control import topics
 from hri_active_inference.messages.decode import decode_pose, nanoseconds
 from hri_active_inference.nodes.common import wire
-from hri_active_inference.session import ReachState
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import ReachState
 
 HOME, DOWNWARD = [0.45, 0.0, 0.2], (1.0, 0.0, 0.0, 0.0)
 STEP_S, STALE_NS, TOP_SPEED = 0.02, to_ns(0.1), 1.0

@@ -9,10 +9,9 @@ from support.robot import WORKSPACE
 from hri_active_inference.control.appearances import MAX_DETECTIONS, Appearances, Sighting
 from hri_active_inference.control.touches import TouchWatcher
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent
 from hri_active_inference.parameters.robot import DetectionParameters, TouchParameters
-from hri_active_inference.session import ObjectEvent, Pose, Reach, ReachState
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, ObjectEvent, Pose, Reach, ReachState
 
 STEP_NS = to_ns(0.05)
 AWAY, LOST = -0.4, nan

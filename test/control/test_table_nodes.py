@@ -9,10 +9,9 @@ from support.interfaces import provide_interfaces
 from support.robot import CONFIG, PLACES
 
 from hri_active_inference.control import topics
-from hri_active_inference.gaze import Agent
 from hri_active_inference.nodes.common import wire
-from hri_active_inference.session import Action, ObjectEvent, Pose
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Action, Agent, ObjectEvent, Pose
 
 PLACE = PLACES["left"]
 IN_CAMERA = (0.5, -0.1, 0.03)  # the same point, from a camera that faces the robot 1 m away

@@ -7,7 +7,8 @@ import pytest
 from support.cli import refusal
 
 from hri_active_inference.devices.checkup import check_gaze
-from hri_active_inference.gaze import GazeStream, axes
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry import axes
 from hri_active_inference.messages import encode_gaze
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import to_ns

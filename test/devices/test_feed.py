@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hri_active_inference.devices import DeviceError, Feed
-from hri_active_inference.devices.clocks import ArrivalClock, Unbuncher
+from hri_active_inference.devices.clocks import ArrivalClock, Dejitter
 from hri_active_inference.devices.source import NO_GAZE, rays
 from hri_active_inference.gaze import GazeStream
 
@@ -96,7 +96,7 @@ def test_device_stamps_keep_their_spacing_through_delay_drift_and_a_restart():
 
 
 def unbunched(stamps, chunk, rate_hz=0):
-    unbunch = Unbuncher(rate_hz)
+    unbunch = Dejitter(rate_hz)
     parts = [unbunch(ahead(stamps[at : at + chunk].copy())) for at in range(0, len(stamps), chunk)]
     return GazeStream.concatenate([*parts, unbunch(NO_GAZE)]).stamp_ns
 

@@ -14,7 +14,7 @@ from support.scene import (
 )
 
 from hri_active_inference.devices.scene import RayTopic
-from hri_active_inference.gaze import axes
+from hri_active_inference.geometry import axes
 from hri_active_inference.parameters.devices import GazeTopicParameters
 from hri_active_inference.stamps import to_ns
 

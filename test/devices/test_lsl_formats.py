@@ -15,7 +15,7 @@ from hri_active_inference.devices.lsl.channels import GazeChannels
 from hri_active_inference.devices.lsl.markers import dump_marker, parse_marker
 from hri_active_inference.errors import HriError
 from hri_active_inference.parameters.devices import LslParameters
-from hri_active_inference.session import ObjectEvent, Pose
+from hri_active_inference.values import ObjectEvent, Pose
 
 EVENT = {"type": "event", "event_id": "e", "object_id": "cup", "duration_s": 2}
 numbers = st.floats(-10, 10)

@@ -16,11 +16,10 @@ from support.data import DATA
 from support.headset import StandInHeadset, made_up_rows, recorded_rows
 from support.namespace import in_network_namespace
 
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages import decode_gaze
-from hri_active_inference.session import Action, ObjectEvent
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import Status
+from hri_active_inference.values import Action, Agent, ObjectEvent
 
 if not all(map(find_spec, ["pylsl", "openvr", "rclpy"])):
     pytest.skip("needs ROS 2 and the vive extra", allow_module_level=True)

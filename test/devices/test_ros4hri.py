@@ -15,11 +15,11 @@ from support.scene import (
 )
 
 from hri_active_inference.devices.scene import FaceFrames
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages.decode import nanoseconds
 from hri_active_inference.recordings import read_bag
 from hri_active_inference.recordings.bags.bag import Bag
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent
 
 BESIDE, ELSEWHERE = (1, 0.3, 0), (2, -1, 0)
 

@@ -15,7 +15,7 @@ from geometry_msgs.msg import PoseStamped, TransformStamped, Vector3Stamped
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 
-from hri_active_inference.gaze import axes
+from hri_active_inference.geometry import axes
 from hri_active_inference.messages import decode_gaze
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.stamps import to_ns

@@ -15,8 +15,8 @@ from support.studies import human_session, rows_of, saved, shared_out, strict_js
 
 from hri_active_inference import inference
 from hri_active_inference.parallel import in_parallel
-from hri_active_inference.session import Settings
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Settings
 
 FAST = ("--no-report", "--jobs", 1)
 

@@ -7,12 +7,12 @@ from scipy import optimize
 from support.cli import hri_aif, refusal
 from support.studies import own_view, saved, shared_out, strict_json, without_gaze
 
+from hri_active_inference.evaluation.fitting import fit
+from hri_active_inference.evaluation.likelihood import FITTED, Likelihood
+from hri_active_inference.evaluation.playback import PREDICTED, Script
+from hri_active_inference.evaluation.statistics import NotComputed
 from hri_active_inference.parameters import load_config
 from hri_active_inference.parameters.model import ModelParameters
-from hri_active_inference.study.fitting import fit
-from hri_active_inference.study.likelihood import FITTED, Likelihood
-from hri_active_inference.study.playback import PREDICTED, Script
-from hri_active_inference.study.statistics import NotComputed
 
 TRUTH = {"alpha": 0.4, "kappa": 0.5, "tau": 0.25}
 

@@ -10,13 +10,12 @@ from support.gaze_pairs import viewer
 from support.studies import human_session, own_view, without_gaze
 
 from hri_active_inference import inference
-from hri_active_inference.gaze import Agent
+from hri_active_inference.evaluation import variants
+from hri_active_inference.evaluation.playback import PREDICTED, Script
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.recordings import Recording
-from hri_active_inference.session import ObjectEvent, Settings
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.study import variants
-from hri_active_inference.study.playback import PREDICTED, Script
+from hri_active_inference.values import Agent, ObjectEvent, Settings
 
 OUTCOMES = st.sampled_from(["", "s", "p", "sp"])
 TRIALS = st.lists(st.tuples(st.sampled_from("abc"), OUTCOMES), min_size=1, max_size=12)

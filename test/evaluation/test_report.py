@@ -18,12 +18,11 @@ from support.studies import (
     without_gaze,
 )
 
-from hri_active_inference.gaze import Agent
+from hri_active_inference.evaluation.evaluation import evaluate
+from hri_active_inference.evaluation.report.timeline import timeline
 from hri_active_inference.parameters.synchrony import SynchronyParameters
-from hri_active_inference.session import Settings
 from hri_active_inference.simulation.sessions import simulate_study
-from hri_active_inference.study.evaluation import evaluate
-from hri_active_inference.study.report.timeline import timeline
+from hri_active_inference.values import Agent, Settings
 
 MARKUP = "<script>alert(1)</script>$\\x$ 杯\x07"
 

@@ -9,11 +9,11 @@ from scipy import special, stats
 from sklearn import metrics as reference
 
 from benchmarks import study_quality
-from hri_active_inference.study import statistics
-from hri_active_inference.study.analysis import accuracy_deviations
-from hri_active_inference.study.metrics import Resampler, _weights
-from hri_active_inference.study.statistics import NotComputed
-from hri_active_inference.study.trials import trial_table
+from hri_active_inference.evaluation import statistics
+from hri_active_inference.evaluation.analysis import accuracy_deviations
+from hri_active_inference.evaluation.metrics import Resampler, _weights
+from hri_active_inference.evaluation.statistics import NotComputed
+from hri_active_inference.evaluation.trials import trial_table
 
 SIDES = ("y", "human", "bot")
 

@@ -10,11 +10,13 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, GazeStream
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import cdr, decode, decode_gaze, encode_gaze
 from hri_active_inference.resources import MESSAGE_DIR
-from hri_active_inference.session import (
+from hri_active_inference.synchrony import Status, Window
+from hri_active_inference.values import (
     Action,
+    Agent,
     Intention,
     ObjectEvent,
     Outcome,
@@ -24,7 +26,6 @@ from hri_active_inference.session import (
     Settings,
     Touch,
 )
-from hri_active_inference.synchrony import Status, Window
 
 serialization = pytest.importorskip("rclpy.serialization", reason="needs ROS 2")
 wire = pytest.importorskip("hri_active_inference.nodes.common.wire")

@@ -12,7 +12,7 @@ from std_srvs.srv import Trigger
 from support.graph import Graph
 from support.world import World
 
-from hri_active_inference.session import Action
+from hri_active_inference.values import Action
 
 
 @pytest.fixture(scope="module")

@@ -9,10 +9,10 @@ import pytest
 from support.graph import Graph
 from support.world import World, looking_around
 
-from hri_active_inference.gaze import Agent
-from hri_active_inference.session import Action, ObjectEvent, Touch, limits
+from hri_active_inference.session import limits
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import Status
+from hri_active_inference.values import Action, Agent, ObjectEvent, Touch
 
 
 @pytest.fixture(scope="module")

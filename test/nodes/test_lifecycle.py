@@ -15,7 +15,7 @@ from std_srvs.srv import Trigger
 
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.tools.private_graph import NodeProcess
-from hri_active_inference.session import Action, ObjectEvent, Reach
+from hri_active_inference.values import Action, ObjectEvent, Reach
 
 
 def test_a_failed_or_invalid_transition_can_be_tried_again(graph):
@@ -50,11 +50,11 @@ class Listener(ManagedNode):
 
     NAME = "listener"
 
-    def prepare(self):
+    def configure(self):
         self.heard = {"tick": [], "message": [], "request": []}
 
     def start(self):
-        self.every(0.01, lambda: self.heard["tick"].append(self.state))
+        self.add_timer(0.01, lambda: self.heard["tick"].append(self.state))
         self.subscribe("news", lambda _: self.heard["message"].append(self.state), Empty)
         self.serve("~/ask", Trigger, lambda _: self.heard["request"].append(self.state) or "done")
 

@@ -25,9 +25,9 @@ from hri_active_inference.recordings import (
     read_table,
     write_bag,
 )
-from hri_active_inference.session import Settings
 from hri_active_inference.simulation.sessions import simulate_pair
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Settings
 
 
 def start_nodes(graph, recording):

@@ -13,10 +13,9 @@ from support.robot_cell import NEAR, Cell
 from support.world import World
 
 from hri_active_inference import inference
-from hri_active_inference.gaze import Agent
 from hri_active_inference.parameters.model import ModelParameters
-from hri_active_inference.session import ObjectEvent, ReachState, Touch
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, ObjectEvent, ReachState, Touch
 
 pytestmark = [pytest.mark.soak, pytest.mark.timeout(3600)]
 

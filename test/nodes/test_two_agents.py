@@ -2,8 +2,7 @@
 
 from support.world import World
 
-from hri_active_inference.gaze import Agent
-from hri_active_inference.session import Action
+from hri_active_inference.values import Action, Agent
 
 
 def play(worlds, showings):

@@ -20,7 +20,7 @@ from support.data import public_data
 from support.recordings import OtherBag, S, assert_same, info, session, stream
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, GazeStream
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import encode_gaze, topics
 from hri_active_inference.messages.cdr import own_store
 from hri_active_inference.recordings import (
@@ -31,6 +31,7 @@ from hri_active_inference.recordings import (
     read_bag,
     write_bag,
 )
+from hri_active_inference.values import Agent
 
 GAZE = topics.TYPES["self/gaze"]
 SAMPLES = Path(__file__).parent / "samples"

@@ -12,9 +12,9 @@ from support.data import public_data
 from support.recordings import S, assert_same, gaze_lines, save, wandering
 
 from hri_active_inference import synchrony
-from hri_active_inference.gaze import Agent
 from hri_active_inference.recordings import read_bag
 from hri_active_inference.recordings.assemble import Opener
+from hri_active_inference.values import Agent
 
 TRIALS = ["t_onset,t_offset,object_id,self_rt,partner_rt", "0,0.4,cup,0.25,"]
 

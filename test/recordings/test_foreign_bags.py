@@ -11,10 +11,10 @@ from support.data import public_data
 from support.recordings import OtherBag, S, assert_same, info, save
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, axes
-from hri_active_inference.gaze.frames import Transform
+from hri_active_inference.geometry import axes
+from hri_active_inference.geometry.frames import Transform
 from hri_active_inference.recordings import SourceMap, read_bag
-from hri_active_inference.session import ObjectEvent, Pose, Touch
+from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 MAP = Path(__file__).parent / "samples" / "map_v1.yaml"
 TYPES = {

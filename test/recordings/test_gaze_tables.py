@@ -11,9 +11,9 @@ from support.cli import hri_aif, refusal
 from support.recordings import assert_same, gaze_lines, info, save
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent
 from hri_active_inference.recordings import read_bag
 from hri_active_inference.recordings.gaze_files import read_gaze_file
+from hri_active_inference.values import Agent
 
 LINES = gaze_lines()
 LINES[4] = "0.03,NaN,NaN,NaN"

@@ -11,9 +11,9 @@ from support.data import public_data
 from support.recordings import assert_same, info, save
 
 from hri_active_inference.devices.lsl.channels import LABELS
-from hri_active_inference.gaze import Agent
 from hri_active_inference.recordings import read_bag
 from hri_active_inference.recordings.gaze_files import read_gaze_file
+from hri_active_inference.values import Agent
 
 # Samples, seconds, samples a second while recording, and the share that is invalid.
 FACTS = {

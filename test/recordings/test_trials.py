@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from support.recordings import S, save
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent
 from hri_active_inference.recordings import read_table, read_trials, write_table
-from hri_active_inference.session import ObjectEvent, Pose, Touch
+from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 HEADER = "t_onset,t_offset,object_id,self_touched,partner_touched,self_rt,partner_rt"
 

@@ -8,18 +8,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.session import window_closed_by
 
-from hri_active_inference.gaze import Agent
-from hri_active_inference.session import (
+from hri_active_inference.session import Session
+from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import (
     Action,
+    Agent,
     Intention,
     ObjectEvent,
     Reach,
     ReachState,
-    Session,
     Settings,
     Touch,
 )
-from hri_active_inference.stamps import to_ns
 
 names = st.sampled_from("abcdef")
 skews = st.sampled_from([0, 0, 0, 0, -0.01, -0.4, -5, 0.3, 60]).map(to_ns)

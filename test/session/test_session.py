@@ -6,9 +6,9 @@ import pytest
 from support.session import Bench, blank_beliefs, event, touch, window_closed_by
 
 from hri_active_inference import inference
-from hri_active_inference.gaze import Agent
-from hri_active_inference.session import Action, Pose, Reach, ReachState, Settings, limits
+from hri_active_inference.session import limits
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Action, Agent, Pose, Reach, ReachState, Settings
 
 LEAVE, TOUCH, WITHDRAW = Action.LEAVE, Action.TOUCH, Action.WITHDRAW
 EMPTY_ROOM = partial(window_closed_by, value=nan, seen_until_ns=None)

@@ -6,7 +6,7 @@ import pytest
 
 from hri_active_inference.inference import make_model
 from hri_active_inference.inference.kinds import KINDS
-from hri_active_inference.simulation.arena import Rules, Trial, duel, play, score
+from hri_active_inference.simulation.arena import Rules, TrialResult, duel, play, score
 from hri_active_inference.simulation.arena_partners import PARTNERS
 
 
@@ -21,7 +21,7 @@ def test_who_touches():
 
 def test_score_of_a_session_counted_on_paper():
     def trial(pass_, name, theirs, reached, partner_reached, wait_s=0.0):
-        return Trial(pass_, name, theirs, reached, partner_reached, reached, False, wait_s)
+        return TrialResult(pass_, name, theirs, reached, partner_reached, reached, False, wait_s)
 
     session = [
         trial(0, "a", False, False, False),

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from support.data import public_data
 
 from benchmarks.simulation_quality import mean_synchrony, real_statistics, simulated_statistics
-from hri_active_inference.gaze import Agent, GazeStream
-from hri_active_inference.gaze.axes import from_angles
-from hri_active_inference.session import ObjectEvent, Pose
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry.axes import from_angles
 from hri_active_inference.simulation.eyes import BotEyes, Eyes, JointAttention, Scene, sample_stamps
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, ObjectEvent, Pose
 
 STAMPS = sample_stamps(to_ns(25), to_ns(65), 80)
 ON_THE_LEFT = ObjectEvent(to_ns(40), "e", "o", to_ns(10), Pose("world", (0.5, 0.3, 0.0)))

@@ -3,12 +3,11 @@ from random import Random
 
 import pytest
 
-from hri_active_inference.gaze import Agent
 from hri_active_inference.parameters.simulation import SimulationParameters
-from hri_active_inference.session import ObjectEvent, Pose, Touch
 from hri_active_inference.simulation.live_partner import LivePartner
 from hri_active_inference.simulation.players import Bot
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 PLACE = (0.5, 0.2, 0.0)
 EVENT = ObjectEvent(0, "e", "o", to_ns(3), Pose("world", PLACE), labels={"owner": "partner"})

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from support.cli import hri_aif, refusal
 
-from hri_active_inference.gaze import Agent
 from hri_active_inference.recordings import read_bag
 from hri_active_inference.simulation.sessions import simulate_pair, simulate_study
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent
 
 SHORT = ("--set", "showings=1", "--set", "simulated_rate_hz=20")
 

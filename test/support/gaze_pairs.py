@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from hri_active_inference.gaze import Agent, GazeStream
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.synchrony import Engine, sliding_streams
+from hri_active_inference.values import Agent
 
 SECOND = 1_000_000_000
 EPOCH_NS = 1_800_000_000 * SECOND

@@ -6,11 +6,10 @@ from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages import decode, decode_gaze, topics
 from hri_active_inference.nodes.common import wire
-from hri_active_inference.nodes.protocol import study_wire
-from hri_active_inference.session import Touch
+from hri_active_inference.nodes.experiment import study_wire
+from hri_active_inference.values import Agent, Touch
 
 QUICK = {
     "easy_kitchen": ["kettle"],

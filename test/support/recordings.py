@@ -6,10 +6,11 @@ import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from hri_active_inference.gaze import Agent, GazeStream, axes
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry import axes
 from hri_active_inference.messages import Encoder
 from hri_active_inference.recordings import Recording
-from hri_active_inference.session import ObjectEvent, Pose, Reach, ReachState, Settings, Touch
+from hri_active_inference.values import Agent, ObjectEvent, Pose, Reach, ReachState, Settings, Touch
 
 from .cli import hri_aif
 

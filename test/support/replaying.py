@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from hri_active_inference.evaluation.decisions import RecordedWindows
 from hri_active_inference.messages import decode
 from hri_active_inference.recordings import Bag, BagWriter, read_bag, read_table
-from hri_active_inference.study.decisions import RecordedWindows
 from hri_active_inference.synchrony import Status
 from support.cli import hri_aif
 from support.data import public_data

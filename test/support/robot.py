@@ -19,8 +19,8 @@ from hri_active_inference.parameters.robot import (
     WorkspaceParameters,
 )
 from hri_active_inference.resources import CONFIG_DIR
-from hri_active_inference.session import Action, Intention, Pose, Reach, Touch
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Action, Intention, Pose, Reach, Touch
 
 CONFIG = load_config(CONFIG_DIR / "simulated_arm.yaml")
 POSES = load_poses("simulated")

@@ -9,8 +9,8 @@ from std_srvs.srv import SetBool
 from trajectory_msgs.msg import JointTrajectory
 
 from hri_active_inference.control import topics
-from hri_active_inference.session import Action, ObjectEvent, Pose, ReachState
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Action, ObjectEvent, Pose, ReachState
 from support.robot import CONFIG, PLACES
 
 NEAR, FAR = PLACES["left"], PLACES["right"]

@@ -4,8 +4,9 @@ import numpy as np
 
 from hri_active_inference import synchrony
 from hri_active_inference.devices.scene import Scene
-from hri_active_inference.gaze import GazeStream, axes
-from hri_active_inference.gaze.frames import FrameTree, Transform
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry import axes
+from hri_active_inference.geometry.frames import FrameTree, Transform
 from hri_active_inference.parameters.devices import FixedFrameParameters
 from hri_active_inference.stamps import to_ns
 

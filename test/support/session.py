@@ -1,18 +1,11 @@
 """A session on a bench: times in seconds, and windows made to order."""
 
 from hri_active_inference import inference
-from hri_active_inference.gaze import Agent
 from hri_active_inference.parameters.model import ModelParameters
-from hri_active_inference.session import (
-    Intention,
-    ObjectEvent,
-    Outcome,
-    Session,
-    Settings,
-    Touch,
-)
+from hri_active_inference.session import Session
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import Status, Window
+from hri_active_inference.values import Agent, Intention, ObjectEvent, Outcome, Settings, Touch
 
 HOP_NS, ALLOWANCE_NS = to_ns(0.04), to_ns(0.1)
 

@@ -4,13 +4,12 @@ import csv
 import json
 from dataclasses import replace
 
-from hri_active_inference.gaze import Agent
+from hri_active_inference.evaluation.sources import RecordedSession
+from hri_active_inference.evaluation.views import views
 from hri_active_inference.recordings import Recording, write_bag
-from hri_active_inference.session import ObjectEvent, Touch
 from hri_active_inference.simulation.sessions import simulate_pair
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.study.sources import Sitting
-from hri_active_inference.study.views import views
+from hri_active_inference.values import Agent, ObjectEvent, Touch
 
 
 def human_session(pair=1, **config):
@@ -48,7 +47,7 @@ def saved(path, recording):
 
 
 def own_view(recording, **config):
-    return next(views(Sitting("test", recording), config))
+    return next(views(RecordedSession("test", recording), config))
 
 
 def rows_of(path):

@@ -6,11 +6,11 @@ import time
 import numpy as np
 from rosgraph_msgs.msg import Clock
 
-from hri_active_inference.gaze import Agent, GazeStream
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import encode_gaze
 from hri_active_inference.nodes.common import wire
-from hri_active_inference.session import Action, ObjectEvent, Touch
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Action, Agent, ObjectEvent, Touch
 
 GAZE = wire.topic_class("self/gaze")
 _ids = itertools.count()

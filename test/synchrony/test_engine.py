@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.gaze_pairs import EPOCH_NS, SECOND, engine_with, parameters, series, viewer
 
-from hri_active_inference.gaze import Agent, GazeStream
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.synchrony import Engine, Status, sliding
+from hri_active_inference.values import Agent
 
 NOTHING = GazeStream.concatenate([])
 MEASURES = ("status", "value", "distance", "cross_correlation", "lag_s", "valid_share")

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from hri_active_inference.gaze import Vectors, axes
+from hri_active_inference.geometry import axes
+from hri_active_inference.values import Vectors
 
 from .models import Network
 from .picture import Picture, View

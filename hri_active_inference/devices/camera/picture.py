@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from hri_active_inference.devices.source import DeviceError
-from hri_active_inference.gaze import Vectors, axes
+from hri_active_inference.geometry import axes
+from hri_active_inference.values import Vectors
 
 MAX_PIXELS = 40_000_000
 # Bytes for each pixel, and Pillow's mode and raw mode. Of YUV, the brightness is enough.

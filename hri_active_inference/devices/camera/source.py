@@ -6,11 +6,12 @@ from itertools import count
 
 from hri_active_inference.devices.scene.base import Channels, Scene, SceneSource
 from hri_active_inference.devices.source import DeviceError
-from hri_active_inference.gaze import Vectors, axes
 from hri_active_inference.gaze.faces import PartnerFace
-from hri_active_inference.gaze.frames import Transform, own_frame
-from hri_active_inference.gaze.steady import Steadier
+from hri_active_inference.gaze.head_motion import HeadMotionFilter
+from hri_active_inference.geometry import axes
+from hri_active_inference.geometry.frames import Transform, own_frame
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Vectors
 
 from .estimator import GazeEstimator
 from .picture import Picture
@@ -33,7 +34,7 @@ class CameraGaze(SceneSource[Callable[[], Picture]]):
 
     def _begin(self, fixed_frame: str) -> None:
         self._partner, self._tracks = PartnerFace(), _Tracks()
-        self._steady = Steadier()
+        self._steady = HeadMotionFilter()
         self._own: Transform | None = None
 
     def _look(self, stamp_ns: int, sensor: Transform, seen: Callable[[], Picture]) -> Channels:

@@ -14,8 +14,10 @@ import numpy as np
 
 from hri_active_inference.devices.clocks import ArrivalClock, offset_ns
 from hri_active_inference.devices.source import NO_GAZE, Clock, DeviceError, SetupError
-from hri_active_inference.gaze import GazeStream, Vectors, axes
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry import axes
 from hri_active_inference.parameters.devices import HeadsetParameters
+from hri_active_inference.values import Vectors
 
 _EYE_V2 = 2
 _ORIGIN_VALID, _DIRECTION_VALID = 1, 2

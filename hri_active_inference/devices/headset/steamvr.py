@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from hri_active_inference.devices.source import UNKNOWN, DeviceError, SetupError, optional_module
-from hri_active_inference.gaze import Vectors, axes
+from hri_active_inference.geometry import axes
+from hri_active_inference.values import Vectors
 
 _HEADSET, _STANDING = 0, 1
 _SUPPORTS_EYE_GAZE = 6009

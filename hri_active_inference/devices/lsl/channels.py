@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from hri_active_inference.devices.source import DeviceError
-from hri_active_inference.gaze import GazeStream, Stamps, Vectors, axes
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.stream import CHANNELS
+from hri_active_inference.geometry import axes
 from hri_active_inference.parameters.devices import LslParameters
+from hri_active_inference.values import Stamps, Vectors
 
 # What this package sends, and takes with no settings: directions, and positions in metres.
 LABELS = {channel: [f"{channel}_{axis}" for axis in "xyz"] for channel in CHANNELS}

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from hri_active_inference.devices.clocks import Unbuncher, offset_ns
+from hri_active_inference.devices.clocks import Dejitter, offset_ns
 from hri_active_inference.devices.source import HEAD_FRAME, NO_GAZE, Clock, DeviceError
-from hri_active_inference.gaze import GazeStream, Stamps
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.parameters.devices import LslParameters
 from hri_active_inference.stamps import NS_PER_S
+from hri_active_inference.values import Stamps
 
 from .channels import GazeChannels
 from .library import lsl_now_ns, pylsl
@@ -123,7 +124,7 @@ def open_gaze(
         count = info.channel_count()
         labels = [label or "" for label in info.get_channel_labels() or []] + [""] * count
         channels = GazeChannels(labels[:count], info.desc().child_value("axes"), parameters)
-        unbunch = Unbuncher(info.nominal_srate())
+        unbunch = Dejitter(info.nominal_srate())
 
         def read() -> GazeStream:
             stamps, rows = inlet.pull(clock)

@@ -12,9 +12,9 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, axes
-from hri_active_inference.session import Intention, ObjectEvent, Pose, Touch
+from hri_active_inference.geometry import axes
 from hri_active_inference.stamps import LAST_STAMP_NS, to_ns, to_seconds
+from hri_active_inference.values import Agent, Intention, ObjectEvent, Pose, Touch
 
 MAX_MARKER_BYTES = 65_536
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from hri_active_inference.devices.clocks import offset_ns
 from hri_active_inference.devices.source import Clock
-from hri_active_inference.gaze import GazeStream, axes
-from hri_active_inference.session import Intention, ObjectEvent
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry import axes
 from hri_active_inference.stamps import NS_PER_S, to_seconds
+from hri_active_inference.values import Intention, ObjectEvent
 
 from .channels import LABELS
 from .library import lsl_now_ns, pylsl

@@ -8,10 +8,11 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from hri_active_inference.devices.source import NO_GAZE, UNKNOWN, DeviceError, rays
-from hri_active_inference.gaze import GazeStream, Vectors
-from hri_active_inference.gaze.frames import FIXED_FRAMES, FrameTree, Transform, is_fixed
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry.frames import FIXED_FRAMES, FrameTree, Transform, is_fixed
 from hri_active_inference.parameters.devices import FixedFrameParameters
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Vectors
 
 Seen = TypeVar("Seen")
 Channels = dict[str, Vectors]  # one sample, by the names of `GazeStream`

@@ -3,7 +3,7 @@
 from hri_active_inference.devices.source import DeviceError
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.faces import FACE_PREFIX, GAZE_PREFIX, FaceGaze
-from hri_active_inference.gaze.frames import Transform
+from hri_active_inference.geometry.frames import Transform
 from hri_active_inference.stamps import to_ns
 
 from .base import Channels, Scene, SceneSource

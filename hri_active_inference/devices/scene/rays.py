@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from hri_active_inference.devices.source import HEAD_FRAME, rays
-from hri_active_inference.gaze import GazeStream, axes
-from hri_active_inference.gaze.frames import Transform, axes_of, own_frame
-from hri_active_inference.gaze.steady import Steadier
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze.head_motion import HeadMotionFilter
+from hri_active_inference.geometry import axes
+from hri_active_inference.geometry.frames import Transform, axes_of, own_frame
 from hri_active_inference.parameters.devices import GazeTopicParameters
 
 from .base import Channels, Scene, SceneSource
@@ -52,7 +53,7 @@ class RayTopic(SceneSource[Channels]):
 
     def _begin(self, fixed_frame: str) -> None:
         self._own: Transform | None = None
-        self._steady = Steadier()
+        self._steady = HeadMotionFilter()
 
     def _look(self, stamp_ns: int, sensor: Transform, seen: Channels) -> Channels:
         direction = sensor.vector(seen["direction"])

@@ -7,8 +7,9 @@ from math import isfinite
 import numpy as np
 
 from hri_active_inference.devices.source import Clock, DeviceError
-from hri_active_inference.gaze import GazeStream, axes
-from hri_active_inference.gaze.frames import FrameTree, Transform, axes_of, own_frame
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.geometry import axes
+from hri_active_inference.geometry.frames import FrameTree, Transform, axes_of, own_frame
 from hri_active_inference.parameters.devices import FixedFrameParameters
 from hri_active_inference.stamps import to_ns, to_seconds
 

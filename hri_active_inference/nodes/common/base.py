@@ -33,8 +33,8 @@ _CLOCK_PATIENCE_NS = to_ns(5.0)
 class ManagedNode(LifecycleNode):
     """A lifecycle node whose subclasses fill in the hooks below.
 
-    What `publisher`, `subscribe`, `serve` and `every` make works until the step that made it is
-    undone: from `prepare` until clean-up, from `start` until deactivation. A hook that raises
+    What `publisher`, `subscribe`, `serve` and `add_timer` make works until the step that made it is
+    undone: from `configure` until clean-up, from `start` until deactivation. A hook that raises
     fails its transition and is undone; an `HriError` in a callback becomes a diagnostic.
     """
 
@@ -43,7 +43,7 @@ class ManagedNode(LifecycleNode):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(self.NAME, automatically_declare_parameters_from_overrides=True, **options)
-        self.config: dict[str, Any] = {}  # every setting of GROUPS, from `prepare` on
+        self.config: dict[str, Any] = {}  # every setting of GROUPS, from `configure` on
         self.health = Health(self)
         self.state = "unconfigured"
         self.ros_parameters = RosParameters(self, [NodeParameters, *self.GROUPS])
@@ -52,14 +52,14 @@ class ManagedNode(LifecycleNode):
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._now_ns, self._now_steady_ns = self.ros_ns(), time.monotonic_ns()
         self._made_ns = self._now_steady_ns
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._diagnostics_out = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.create_timer(_DIAGNOSTICS_PERIOD_S, self._publish_diagnostics, clock=self._steady)
         self.add_on_set_parameters_callback(self._on_set_parameters)
         self._survive_invalid_transitions()
 
     # Hooks
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         """Configure: read `self.config`, compile kernels, make publishers."""
 
     def start(self) -> None:
@@ -68,13 +68,13 @@ class ManagedNode(LifecycleNode):
     def stop(self) -> None:
         """Deactivate, or Ctrl-C: call off what is under way. Publishers still work."""
 
-    def retune(self) -> None:
+    def on_parameters(self) -> None:
         """A live setting in `self.config` has changed while active."""
 
     def clock_jumped(self, *, backward: bool) -> None:
         """The clock has jumped while active. `now_ns` calls this before it returns the new time."""
 
-    def figures(self) -> Mapping[str, object]:
+    def diagnostics(self) -> Mapping[str, object]:
         """What to show on `/diagnostics` while active. NaN and None show as unknown."""
         return {}
 
@@ -164,7 +164,7 @@ class ManagedNode(LifecycleNode):
         self._actions[name] = action
         self.on_undo(lambda: self._actions.update({name: None}))
 
-    def every(self, period_s: float, callback: Callable[[], object]) -> None:
+    def add_timer(self, period_s: float, callback: Callable[[], object]) -> None:
         """Call on steady time, so that watchdogs run on while `/clock` stops or jumps."""
         made = self.create_timer(period_s, self._guarded(callback), clock=self._steady)
         self.on_undo(lambda: self.destroy_timer(made))
@@ -176,11 +176,11 @@ class ManagedNode(LifecycleNode):
     # Lifecycle
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
-        def configure() -> None:
+        def read_and_configure() -> None:
             self.config = self.ros_parameters.read()
-            self.prepare()
+            self.configure()
 
-        return self._step_up(configure, "inactive")
+        return self._step_up(read_and_configure, "inactive")
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         return self._step_up(self.start, "active")
@@ -266,18 +266,18 @@ class ManagedNode(LifecycleNode):
             return SetParametersResult(successful=False, reason=str(error))
         self.config |= ours
         if ours and self.state == "active":
-            self.retune()
+            self.on_parameters()
         return SetParametersResult(successful=True)
 
     def _publish_diagnostics(self) -> None:
-        figures = dict(self.figures()) if self.state == "active" else {}
+        values = dict(self.diagnostics()) if self.state == "active" else {}
         for publisher in self.publishers:
             if publisher.topic_name not in ("/diagnostics", "/parameter_events"):
-                figures[f"{publisher.topic_name} subscribers"] = publisher.get_subscription_count()
+                values[f"{publisher.topic_name} subscribers"] = publisher.get_subscription_count()
         now_ns = self.ros_ns()
-        figures["clock"] = "running" if now_ns else "waiting"
+        values["clock"] = "running" if now_ns else "waiting"
         if not now_ns and time.monotonic_ns() - self._made_ns > _CLOCK_PATIENCE_NS:
             self.health.problem("no_clock", "use_sim_time is set, but nothing publishes /clock")
-        status = self.health.status(self.state, figures)
+        status = self.health.status(self.state, values)
         header = wire.encode.header(now_ns)
-        self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
+        self._diagnostics_out.publish(DiagnosticArray(header=header, status=[status]))

@@ -51,9 +51,9 @@ class Health:
             else:
                 self._node.get_logger().warning(text)
 
-    def status(self, state: str, figures: Mapping[str, object]) -> DiagnosticStatus:
+    def status(self, state: str, reported: Mapping[str, object]) -> DiagnosticStatus:
         now_s = time.monotonic()
-        values = {"state": state, "pid": os.getpid(), **figures}
+        values = {"state": state, "pid": os.getpid(), **reported}
         for entry in self.inputs:
             values[f"{entry.topic} rate_hz"] = entry.count / (now_s - self._reported_s)
             self._check(entry, now_s)

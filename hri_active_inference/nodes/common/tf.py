@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze.frames import FrameTree
+from hri_active_inference.geometry.frames import FrameTree
 
 from . import wire
 from .base import ManagedNode

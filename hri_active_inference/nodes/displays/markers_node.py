@@ -10,14 +10,14 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from hri_active_inference.control.topics import MARKERS
-from hri_active_inference.gaze import Agent, axes
+from hri_active_inference.geometry import axes
 from hri_active_inference.messages import decode, decode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.robot import MarkerParameters
-from hri_active_inference.session import Action, Intention, Pose
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Action, Agent, Intention, Pose
 
 _PERIOD_S = 0.1
 _LIFETIME_NS = to_ns(0.3)  # a marker that is not drawn again fades, so nothing old stays in view
@@ -33,7 +33,7 @@ class MarkersNode(ManagedNode):
     NAME = "markers"
     GROUPS = (MarkerParameters,)
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         self._markers = self.publisher(MARKERS, MarkerArray, wire.RELIABLE)
 
     def start(self) -> None:
@@ -44,7 +44,7 @@ class MarkersNode(ManagedNode):
             keep = partial(self._gaze.__setitem__, agent)
             self.subscribe(topics.GAZE[agent], keep, qos=qos_profile_sensor_data, raw=True)
         self.subscribe(topics.INTENTIONS, self._on_intention, qos=wire.SENSOR)
-        self.every(_PERIOD_S, self._draw)
+        self.add_timer(_PERIOD_S, self._draw)
 
     def clock_jumped(self, *, backward: bool) -> None:
         self._intentions.clear()

@@ -10,14 +10,14 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.qos import QoSProfile
 
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages import decode, decode_gaze, topics
-from hri_active_inference.monitor.board import Board, NodeHealth
-from hri_active_inference.monitor.server import serving
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.robot import MonitorParameters
+from hri_active_inference.values import Agent
+from hri_active_inference.web.board import Board, NodeHealth
+from hri_active_inference.web.server import serving
 
 _GAZE_PERIOD_S = 0.1
 _MAX_QUEUED = 2000
@@ -41,7 +41,7 @@ class MonitorNode(ManagedNode):
             self.subscribe(
                 topics.GAZE[agent], queue.append, qos=wire.SENSOR, raw=True, expect="nothing"
             )
-        self.every(_GAZE_PERIOD_S, self._take_gaze)
+        self.add_timer(_GAZE_PERIOD_S, self._take_gaze)
         # Best effort, so that no publisher ever waits for this node.
         self._watch(topics.SYNCHRONY, lambda m, now_s: board.on_window(decode(m), now_s))
         self._watch(topics.GAMMA, lambda m, now_s: board.gamma.add(now_s, m.data))
@@ -51,7 +51,7 @@ class MonitorNode(ManagedNode):
         self._watch(topics.SETTINGS, lambda m, _: board.on_settings(decode(m)), qos=wire.LATCHED)
         self._watch("/diagnostics", self._on_diagnostics, DiagnosticArray)
 
-    def figures(self) -> Mapping[str, object]:
+    def diagnostics(self) -> Mapping[str, object]:
         return {"url": self._url}
 
     def _watch(

@@ -15,15 +15,14 @@ from hri_active_inference.control.drives import Point, ServoDrive, TrajectoryDri
 from hri_active_inference.control.poses import load_poses
 from hri_active_inference.control.routes import OverheadRoutes, TaughtRoutes
 from hri_active_inference.control.workspace import Workspace
-from hri_active_inference.gaze import Vectors
-from hri_active_inference.gaze.frames import FrameTree
+from hri_active_inference.geometry.frames import FrameTree
 from hri_active_inference.messages.decode import nanoseconds
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.tf import listen_to_tf
 from hri_active_inference.parameters.robot import ArmParameters, WorkspaceParameters
-from hri_active_inference.session import Pose
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Pose, Vectors
 
 _NEWEST = 1  # the depth of a command queue: an older command must never follow a stop
 _POLL_S = 0.01
@@ -91,7 +90,7 @@ class ServoLink:
 
     def listen(self) -> None:
         listen_to_tf(self._node, self._tree)
-        self._node.every(_POLL_S, self._look)
+        self._node.add_timer(_POLL_S, self._look)
 
     def forget(self) -> None:
         self._tree.clear()

@@ -20,7 +20,7 @@ from hri_active_inference.parameters.robot import (
     ControllerParameters,
     WorkspaceParameters,
 )
-from hri_active_inference.session import Reach, Touch
+from hri_active_inference.values import Reach, Touch
 
 from .arm_links import ServoLink, TrajectoryLink
 
@@ -32,7 +32,7 @@ class ControllerNode(ManagedNode):
     NAME = "controller"
     GROUPS = (ControllerParameters, ArmParameters, WorkspaceParameters)
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         is_servo = self.config["arm_interface"] == "servo"
         self._link = ServoLink(self, self._now) if is_servo else TrajectoryLink(self, self._now)
         self._reaches = self.publisher(topics.REACHES)
@@ -67,7 +67,7 @@ class ControllerNode(ManagedNode):
             expect="publisher" if needs_contact else "nothing",
         )
         self.serve("~/enable", SetBool, self._enable)
-        self.every(_TICK_S, self._tick)
+        self.add_timer(_TICK_S, self._tick)
 
     def stop(self) -> None:
         self._controller.disable(self._now(), "the controller was shut down")
@@ -77,7 +77,7 @@ class ControllerNode(ManagedNode):
         if backward:
             self._link.forget()
 
-    def figures(self) -> Mapping[str, object]:
+    def diagnostics(self) -> Mapping[str, object]:
         controller, now = self._controller, self._now()
         is_measured = controller.arm.is_measured(now)
         is_heard = self._link.commands.get_subscription_count() > 0

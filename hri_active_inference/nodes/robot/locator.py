@@ -3,10 +3,10 @@
 import numpy as np
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze.frames import FrameTree, Transform
+from hri_active_inference.geometry.frames import FrameTree, Transform
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.tf import listen_to_tf
-from hri_active_inference.session import Pose
+from hri_active_inference.values import Pose
 
 _HOLD_S = 0.2  # TF may trail a camera's stamps by this much
 

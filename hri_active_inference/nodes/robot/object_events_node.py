@@ -26,7 +26,7 @@ class ObjectEventsNode(ManagedNode):
     NAME = "object_events"
     GROUPS = (DetectionParameters, WorkspaceParameters)
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         try:
             self._kind = wire.message_class("vision_msgs/msg/Detection3DArray")
         except ImportError:
@@ -48,7 +48,7 @@ class ObjectEventsNode(ManagedNode):
             self._locate.forget()
             self._begin()
 
-    def figures(self) -> Mapping[str, object]:
+    def diagnostics(self) -> Mapping[str, object]:
         table = self._table
         return {"watching": table.is_watching, "on_table": table.on_table, "latency_s": self._age_s}
 

@@ -21,7 +21,7 @@ class SimulatedArmNode(ManagedNode):
     NAME = "simulated_arm"
     GROUPS = (ArmParameters,)
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         poses = load_poses(self.config["poses_file"] or SIMULATED)
         self._arm = SimulatedArm(poses.joints, poses.home)
         self._states = self.publisher(topics.JOINT_STATES, JointState, wire.RELIABLE)
@@ -29,7 +29,7 @@ class SimulatedArmNode(ManagedNode):
     def start(self) -> None:
         self._moved_ns = self.now_ns()
         self.subscribe(topics.TRAJECTORY, self._on_trajectory, JointTrajectory, wire.RELIABLE)
-        self.every(_PERIOD_S, self._tick)
+        self.add_timer(_PERIOD_S, self._tick)
 
     def clock_jumped(self, *, backward: bool) -> None:
         self._moved_ns = self.now_ns()

@@ -18,7 +18,7 @@ from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.robot import TouchParameters, WorkspaceParameters
 from hri_active_inference.parameters.session import SessionParameters
-from hri_active_inference.session import Pose, Touch
+from hri_active_inference.values import Pose, Touch
 
 from .locator import Locator
 
@@ -30,7 +30,7 @@ class TouchesNode(ManagedNode):
     NAME = "touches"
     GROUPS = (TouchParameters, WorkspaceParameters, SessionParameters)
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         self._touches = self.publisher(topics.TOUCHES)
         self._uses_hand = self.config["touch_source"] == "hand"
 
@@ -46,7 +46,7 @@ class TouchesNode(ManagedNode):
             )
         else:
             self._source = self.subscribe(BUTTON, self._on_button, Bool, wire.SENSOR)
-        self.every(_TICK_S, self._tick)
+        self.add_timer(_TICK_S, self._tick)
 
     def stop(self) -> None:
         self._publish(self._watcher.tick(self.now_ns(), blind=True))
@@ -56,7 +56,7 @@ class TouchesNode(ManagedNode):
             self._locate.forget()
             self._begin()
 
-    def figures(self) -> Mapping[str, object]:
+    def diagnostics(self) -> Mapping[str, object]:
         is_blind = self._is_blind()
         if is_blind and time.monotonic() > self._patient_until_s:
             text = f"{self._source.topic_name} is silent, lost or frozen: no reach is made"

@@ -6,7 +6,7 @@ import numpy as np
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Image
 
-from hri_active_inference.devices import DeviceError, Source
+from hri_active_inference.devices import DeviceError, GazeSource
 from hri_active_inference.devices.camera import (
     CameraGaze,
     GazeEstimator,
@@ -15,7 +15,6 @@ from hri_active_inference.devices.camera import (
     to_rgb,
 )
 from hri_active_inference.devices.camera.models import model_folder
-from hri_active_inference.gaze import Agent, Vectors
 from hri_active_inference.messages.decode import nanoseconds
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.nodes.common.tf import listen_to_tf
@@ -25,6 +24,7 @@ from hri_active_inference.parameters.devices import (
     SourceParameters,
     WhoseGazeParameters,
 )
+from hri_active_inference.values import Agent, Vectors
 
 from .source import SourceNode
 
@@ -36,9 +36,9 @@ class CameraGazeNode(SourceNode):
     NAME = "camera_gaze"
     GROUPS = (SourceParameters, WhoseGazeParameters, FixedFrameParameters, CameraParameters)
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         self._estimator = GazeEstimator(model_folder(self.config["face_models"]))
-        super().prepare()
+        super().configure()
 
     def connect(self) -> None:
         self._info: CameraInfo | None = None
@@ -48,7 +48,7 @@ class CameraGazeNode(SourceNode):
             self.subscribe("camera_info", self._on_info, CameraInfo, _NEWEST)
         self.subscribe("image", self._put, Image, _NEWEST, expect="messages")
 
-    def source(self, agent: Agent) -> Source:
+    def source(self, agent: Agent) -> GazeSource:
         self._camera = CameraGaze(self.scene(agent), self._estimator)
         return self._camera
 

@@ -4,9 +4,8 @@ from typing import Any
 
 from geometry_msgs.msg import PoseStamped, Vector3Stamped
 
-from hri_active_inference.devices import Source
+from hri_active_inference.devices import GazeSource
 from hri_active_inference.devices.scene import RayTopic
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages.decode import nanoseconds
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import run
@@ -17,6 +16,7 @@ from hri_active_inference.parameters.devices import (
     SourceParameters,
     WhoseGazeParameters,
 )
+from hri_active_inference.values import Agent
 
 from .source import SourceNode
 
@@ -31,7 +31,7 @@ class GazeTopicNode(SourceNode):
         kind = Vector3Stamped if self.config["gaze_message"] == "vector" else PoseStamped
         self.subscribe("driver_gaze", self._put, kind, wire.SENSOR, expect="messages")
 
-    def source(self, agent: Agent) -> Source:
+    def source(self, agent: Agent) -> GazeSource:
         self._rays = RayTopic(self.scene(agent), GazeTopicParameters.pick(self.config))
         return self._rays
 

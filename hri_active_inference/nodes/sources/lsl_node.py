@@ -4,16 +4,15 @@ from collections import deque
 from functools import partial
 from typing import Any, TypeVar
 
-from hri_active_inference.devices import DeviceSource, Source, Supervisor, lsl
+from hri_active_inference.devices import DeviceSource, GazeSource, Supervisor, lsl
 from hri_active_inference.devices.lsl.markers import parse_marker
 from hri_active_inference.devices.lsl.outlets import Outlet
 from hri_active_inference.errors import HriError, ParameterError
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages import decode, decode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.devices import LslParameters, SourceParameters
-from hri_active_inference.session import ObjectEvent, Touch
+from hri_active_inference.values import Agent, ObjectEvent, Touch
 
 from .source import POLL_S, SourceNode
 
@@ -30,13 +29,13 @@ class LslNode(SourceNode):
     def agents(self) -> list[Agent]:
         return [agent for agent in Agent if self.config[f"lsl_{agent.value}_stream"]]
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         self._lsl = parameters = LslParameters.pick(self.config)
         if not (self.agents() or parameters.lsl_trial_streams or parameters.lsl_send):
             raise ParameterError(
                 "set lsl_partner_stream, lsl_self_stream, lsl_trial_streams or lsl_send"
             )
-        super().prepare()
+        super().configure()
         if parameters.lsl_trial_streams:  # a publisher of touches tells that touches are sensed
             self._events = self.publisher(topics.OBJECT_EVENTS)
             self._touches = self.publisher(topics.TOUCHES)
@@ -48,7 +47,7 @@ class LslNode(SourceNode):
             self._receive()
         self._offer()
 
-    def source(self, agent: Agent) -> Source:
+    def source(self, agent: Agent) -> GazeSource:
         return self._gaze[agent]
 
     def _receive(self) -> None:
@@ -61,11 +60,11 @@ class LslNode(SourceNode):
             self.subscribe(topics.OBJECT_EVENTS, self._shown.append)
         for selector in dict.fromkeys(self._lsl.lsl_trial_streams):
             trials = Supervisor(partial(lsl.open_trials, directory, selector, self.ros_ns))
-            self.every(POLL_S, partial(self._relay_trials, self.supervise(trials)))
+            self.add_timer(POLL_S, partial(self._relay_trials, self.supervise(trials)))
 
     def _relay_trials(self, trials: Supervisor[list[tuple[bytes, int]]]) -> None:
         if not trials.connected:
-            self._doubt_open_trials()
+            self._mark_open_trials_unclear()
         for batch in trials.take():
             for text, stamp_ns in batch:
                 try:
@@ -79,7 +78,7 @@ class LslNode(SourceNode):
                 else:
                     self._touches.publish(wire.encode(value))
 
-    def _doubt_open_trials(self) -> None:
+    def _mark_open_trials_unclear(self) -> None:
         """A touch could now go unheard, so these trials must not teach that there was none."""
         while self._shown:
             event, now_ns = decode(self._shown.popleft()), self.now_ns()

@@ -2,10 +2,9 @@
 
 from sensor_msgs.msg import JointState
 
-from hri_active_inference.devices import Source
+from hri_active_inference.devices import GazeSource
 from hri_active_inference.devices.scene import JointGaze, RobotGaze
 from hri_active_inference.errors import ParameterError
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages.decode import nanoseconds
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import run
@@ -15,6 +14,7 @@ from hri_active_inference.parameters.devices import (
     RobotGazeParameters,
     SourceParameters,
 )
+from hri_active_inference.values import Agent
 
 from .source import SourceNode
 
@@ -24,10 +24,10 @@ class RobotGazeNode(SourceNode):
     GROUPS = (SourceParameters, FixedFrameParameters, RobotGazeParameters)
     AGENT = Agent.SELF
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         if not (self.config["robot_gaze_frame"] or self.config["robot_gaze_joints"]):
             raise ParameterError("set robot_gaze_frame or robot_gaze_joints")
-        super().prepare()
+        super().configure()
 
     def connect(self) -> None:
         if not self.config["robot_gaze_joints"]:
@@ -35,7 +35,7 @@ class RobotGazeNode(SourceNode):
         else:
             self.subscribe("joint_states", self._put, JointState, wire.SENSOR, expect="messages")
 
-    def source(self, agent: Agent) -> Source:
+    def source(self, agent: Agent) -> GazeSource:
         scene = self.scene(agent)
         if not self.config["robot_gaze_joints"]:
             return RobotGaze(scene, self.config["robot_gaze_frame"], self.ros_ns)

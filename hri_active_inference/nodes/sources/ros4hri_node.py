@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from hri_active_inference.devices import Source
+from hri_active_inference.devices import GazeSource
 from hri_active_inference.devices.scene import FaceFrames
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages.decode import nanoseconds
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.nodes.common.tf import listen_to_tf
@@ -14,6 +13,7 @@ from hri_active_inference.parameters.devices import (
     SourceParameters,
     WhoseGazeParameters,
 )
+from hri_active_inference.values import Agent
 
 from .source import SourceNode
 
@@ -26,7 +26,7 @@ class Ros4HriNode(SourceNode):
     def connect(self) -> None:
         listen_to_tf(self, self.tree, self._on_tf)
 
-    def source(self, agent: Agent) -> Source:
+    def source(self, agent: Agent) -> GazeSource:
         self._faces = FaceFrames(self.scene(agent), self.config["face_id"])
         return self._faces
 

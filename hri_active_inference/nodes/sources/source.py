@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, ClassVar, TypeVar
 
-from hri_active_inference.devices import Feed, Source, Supervisor
+from hri_active_inference.devices import Feed, GazeSource, Supervisor
 from hri_active_inference.devices.scene import Scene
-from hri_active_inference.gaze import Agent
-from hri_active_inference.gaze.frames import FrameTree
+from hri_active_inference.geometry.frames import FrameTree
 from hri_active_inference.messages import encode_gaze, topics
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.parameters.devices import FixedFrameParameters
+from hri_active_inference.values import Agent
 
 POLL_S = 0.01
 
@@ -18,7 +18,7 @@ Kept = TypeVar("Kept", bound=Supervisor[Any])
 
 
 class SourceNode(ManagedNode):
-    """Publishes a `Source` for each of `agents`. Subclasses fill in the first three methods."""
+    """Publishes a `GazeSource` for each of `agents`. Subclasses fill in the first three methods."""
 
     AGENT: ClassVar[Agent | None] = None  # None: as `gaze_of` says
     SILENCE: ClassVar[str] = ""  # what to report when the source is there, but sends nothing
@@ -29,7 +29,7 @@ class SourceNode(ManagedNode):
     def connect(self) -> None:
         """On activation: open devices, and subscribe."""
 
-    def source(self, agent: Agent) -> Source:
+    def source(self, agent: Agent) -> GazeSource:
         """Called after `connect`, and again for a fresh start when the clock has jumped back."""
         raise NotImplementedError
 
@@ -41,7 +41,7 @@ class SourceNode(ManagedNode):
     def scene(self, agent: Agent) -> Scene:
         return Scene(self.tree, FixedFrameParameters.pick(self.config), self._reporter(agent))
 
-    def prepare(self) -> None:
+    def configure(self) -> None:
         self._outputs = {agent: self.publisher(topics.GAZE[agent]) for agent in self.agents()}
 
     def start(self) -> None:
@@ -50,14 +50,14 @@ class SourceNode(ManagedNode):
         self._ready: set[Agent] = set()
         self.connect()
         self._begin()
-        self.every(POLL_S, self._poll)
+        self.add_timer(POLL_S, self._poll)
 
     def clock_jumped(self, *, backward: bool) -> None:
         if backward:
             self.tree.clear()
             self._begin()
 
-    def figures(self) -> Mapping[str, object]:
+    def diagnostics(self) -> Mapping[str, object]:
         return {f"{agent.value} tracking": feed.tracking for agent, feed in self._feeds.items()}
 
     def _begin(self) -> None:

@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from hri_active_inference.devices import DeviceSource, Source
+from hri_active_inference.devices import DeviceSource, GazeSource
 from hri_active_inference.devices.headset import open_headset
-from hri_active_inference.gaze import Agent
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.devices import (
     HeadsetParameters,
     SourceParameters,
     WhoseGazeParameters,
 )
+from hri_active_inference.values import Agent
 
 from .source import SourceNode
 
@@ -24,7 +24,7 @@ class ViveNode(SourceNode):
         self._headset = self.supervise(DeviceSource(device))
         self._headset.check_setup()
 
-    def source(self, agent: Agent) -> Source:
+    def source(self, agent: Agent) -> GazeSource:
         return self._headset
 
 

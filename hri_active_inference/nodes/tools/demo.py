@@ -7,11 +7,11 @@ from typing import Any
 from std_srvs.srv import SetBool, Trigger
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.evaluation.decisions import Config, TrialRecord, join_trials
 from hri_active_inference.messages import decode, topics
 from hri_active_inference.parameters import load_config
 from hri_active_inference.resources import CONFIG_DIR
-from hri_active_inference.session import ObjectEvent, Output
-from hri_active_inference.study.decisions import Config, TrialRecord, join_trials
+from hri_active_inference.values import ObjectEvent, Output
 
 from .private_graph import PrivateGraph
 

@@ -13,15 +13,14 @@ from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent
+from hri_active_inference.evaluation import decisions
+from hri_active_inference.evaluation.decisions import Config, Decisions
 from hri_active_inference.messages import decode, encode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.recordings import BagWriter, Recording
-from hri_active_inference.session import Action, Intention, ObjectEvent, Output, Reach, Touch
 from hri_active_inference.srv import ApplySettings
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.study import decisions
-from hri_active_inference.study.decisions import Config, Decisions
+from hri_active_inference.values import Action, Agent, Intention, ObjectEvent, Output, Reach, Touch
 
 from .private_graph import PrivateGraph
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from hri_active_inference.gaze import Agent
 from hri_active_inference.messages import topics
 from hri_active_inference.recordings.mapping import UNFILLED
+from hri_active_inference.values import Agent
 
 from . import tf_gaze
 from .bag import Bag

@@ -10,18 +10,18 @@ from typing import Any
 import pandas as pd
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, GazeStream
-from hri_active_inference.gaze.axes import from_ros
-from hri_active_inference.gaze.frames import axes_of
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.stream import CHANNELS
+from hri_active_inference.geometry.axes import from_ros
+from hri_active_inference.geometry.frames import axes_of
 from hri_active_inference.messages import topics
 from hri_active_inference.recordings.clocks import by_stamp
 from hri_active_inference.recordings.gaze_columns import read_gaze
 from hri_active_inference.recordings.mapping import EventFields, GazeFields, Timed, TouchFields
 from hri_active_inference.recordings.tables.cells import Cells, Header
 from hri_active_inference.recordings.tables.records import Records
-from hri_active_inference.session import ObjectEvent, Pose, Touch
 from hri_active_inference.stamps import NS_PER_S, to_ns
+from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 from . import tf_gaze
 from .bag import Bag

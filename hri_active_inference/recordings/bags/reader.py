@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Agent, GazeStream, Stamps
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import decode, decode_gaze, topics
 from hri_active_inference.recordings import clocks
 from hri_active_inference.recordings.mapping import GazeFields, SourceMap
 from hri_active_inference.recordings.recording import Recording
 from hri_active_inference.stamps import to_seconds
+from hri_active_inference.values import Agent, Stamps
 
 from . import tf_gaze
 from .bag import Bag

@@ -9,13 +9,15 @@ from itertools import groupby
 import numpy as np
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import GazeStream, Vectors, axes
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.faces import FACE_PREFIX, GAZE_PREFIX, FaceGaze
-from hri_active_inference.gaze.frames import FrameTree, axes_of, is_fixed, own_frame
-from hri_active_inference.gaze.steady import Steadier
+from hri_active_inference.gaze.head_motion import HeadMotionFilter
+from hri_active_inference.geometry import axes
+from hri_active_inference.geometry.frames import FrameTree, axes_of, is_fixed, own_frame
 from hri_active_inference.messages.decode import nanoseconds
 from hri_active_inference.recordings.mapping import GazeFields
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Vectors
 
 from .bag import Bag
 
@@ -97,7 +99,7 @@ def frame_gaze(bag: Bag, fields: GazeFields) -> GazeStream:
 
 def ray_gaze(bag: Bag, stream: GazeStream, fixed_frame: str) -> GazeStream:
     """A stream that is in the frame `frame_id`, in a fixed one if TF links the two."""
-    tree, steady, frame = FrameTree(), Steadier(), stream.frame_id.lstrip("/")
+    tree, steady, frame = FrameTree(), HeadMotionFilter(), stream.frame_id.lstrip("/")
     order = stream.stamp_ns.argsort(kind="stable")
     direction, origin = stream.direction.copy(), stream.channel("origin").copy()
     stamps = _replay(bag, tree, lambda _: False, stream.stamp_ns.tolist())

@@ -11,9 +11,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import Stamps, Vectors
 from hri_active_inference.recordings.mapping import NS_PER_UNIT, TimeUnit
 from hri_active_inference.stamps import LAST_STAMP_NS
+from hri_active_inference.values import Stamps, Vectors
 
 Flags = NDArray[np.bool_]
 
@@ -33,7 +33,7 @@ _BRACKETS = str.maketrans("", "", "()[]<>")
 _MOST_NAMES_SHOWN = 120
 
 
-class Source(Protocol):
+class TableReader(Protocol):
     """Rows with named columns."""
 
     names: list[str]
@@ -131,7 +131,7 @@ def _whole_numbers(cells: "pd.Series[Any]") -> "pd.Series[Any] | None":
 class Cells:
     """One chunk of a source."""
 
-    def __init__(self, frame: pd.DataFrame, source: Source) -> None:
+    def __init__(self, frame: pd.DataFrame, source: TableReader) -> None:
         self._frame, self._source = frame, source
         self.places = frame.index.to_numpy(np.int64)
 

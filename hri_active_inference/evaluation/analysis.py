@@ -1,0 +1,124 @@
+"""Every table of the report, from all views together."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from hri_active_inference.values import Vectors
+
+from . import prediction_tables, statistics, synchrony_tables
+from .details import Details
+from .labels import HUMAN
+from .statistics import NotComputed
+from .trials import UNLABELLED
+
+Key = TypeVar("Key")
+
+_PERIODS = 3
+_PAPER_TESTS = {
+    "mixed_model": (statistics.mixed_model, "minmax_object"),
+    "wilcoxon": (statistics.wilcoxon, "correlation_object"),
+}
+
+
+@dataclass
+class Analysis:
+    trials: pd.DataFrame
+    timelines: dict[str, str]  # SVG, by recording
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    not_computed: dict[str, str] = field(default_factory=dict)  # why a table is missing
+
+    @contextmanager
+    def attempt(self, *names: str) -> Iterator[None]:
+        try:
+            yield
+        except NotComputed as reason:
+            self.not_computed |= dict.fromkeys(names, str(reason))
+
+
+def analyse(trials: pd.DataFrame, details: Sequence[Details], jobs: int | None) -> Analysis:
+    """`details` are in the order of `trials`."""
+    analysis = Analysis(trials, {d.recording: d.timeline for d in details if d.timeline})
+    _predictions(analysis, details)
+    _synchrony(analysis, details, jobs)
+    tables = analysis.tables
+    with analysis.attempt("brown_forsythe"):
+        tables["deviations"] = accuracy_deviations(trials)
+        tables["brown_forsythe"] = pd.DataFrame(statistics.brown_forsythe(tables["deviations"]))
+    if quality := [row for view in details for row in view.quality]:
+        tables["gaze_quality"] = pd.DataFrame(quality).drop(columns=["start_s", "channels"])
+    return analysis
+
+
+def _predictions(analysis: Analysis, details: Sequence[Details]) -> None:
+    trials, tables = analysis.trials, analysis.tables
+    if trials["robot"].all():
+        reason = "a robot acted on this model, and another model would have met other outcomes"
+        analysis.not_computed |= dict.fromkeys(("accuracy", "models", "ablation"), reason)
+        return
+    with analysis.attempt("accuracy"):
+        sweep = _stacked(details, lambda view: view.sweep)
+        tables["accuracy"], tables["accuracy_by_trial"] = prediction_tables.accuracy(trials, sweep)
+    with analysis.attempt("models"):
+        tables["models"] = prediction_tables.models(trials, _stacked(details, lambda v: v.variants))
+    with analysis.attempt("ablation"):
+        losses = _stacked(details, lambda view: view.ablation)
+        tables["ablation"] = prediction_tables.ablation(trials, losses)
+
+
+def _stacked(
+    details: Sequence[Details], runs_of: Callable[[Details], Mapping[Key, Vectors]]
+) -> dict[Key, Vectors]:
+    """Each run over all trials, with NaN for the views that lack it."""
+    widths = {key: run.shape[1] for view in details for key, run in runs_of(view).items()}
+    return {
+        key: np.vstack(
+            [runs_of(v).get(key, np.full((len(v.periods), width), np.nan)) for v in details]
+        )
+        for key, width in widths.items()
+    }
+
+
+def _synchrony(analysis: Analysis, details: Sequence[Details], jobs: int | None) -> None:
+    tables = analysis.tables
+    with analysis.attempt("synchrony", "contrasts", *_PAPER_TESTS):
+        measured = synchrony_tables.with_chance(analysis.trials, details, jobs)
+        tables["synchrony_by_trial"] = measured
+        tables["synchrony"] = synchrony_tables.against_chance(measured)
+        paths = pd.concat([d.trajectories for d in details if d.trajectories is not None])
+        paths["condition"] = paths["condition"].replace("", UNLABELLED)
+        paths = paths[paths["condition"].isin(measured["condition"])]
+        tables["trajectories"] = paths.groupby(["condition", "side", "time_s"]).mean().reset_index()
+        with analysis.attempt("contrasts"):
+            tables["contrasts"] = synchrony_tables.contrasts(measured)
+        for name, (test, measure) in _PAPER_TESTS.items():
+            with analysis.attempt(name):
+                first, second = synchrony_tables.condition_pairs(measured)[0]
+                keys = {"first": first, "second": second, "measure": measure, "causal": False}
+                tables[name] = pd.DataFrame([keys | test(measured, measure, first, second)])
+
+
+def accuracy_deviations(trials: pd.DataFrame) -> pd.DataFrame:
+    """The paper's Figure 6: a person's accuracy with a human partner, less the population's.
+
+    The population's is that of everyone alone with the same objects or, where nobody was alone
+    with an object, of everyone with a human partner.
+    """
+    known = trials[trials["owner"].isin(("self", "partner")) & trials["known"]]
+    known = known.assign(correct=(known["self_touched"] == 1) == (known["owner"] == "self"))
+    human = known[(known["condition"] == HUMAN) & (known["difficulty"] != "") & ~known["robot"]]
+    if human.empty:
+        raise NotComputed("it needs `human` sessions with the labels `owner` and `difficulty`")
+    alone = known[known["condition"] == "individual"].groupby("object_id")["correct"].mean()
+    population = alone.combine_first(human.groupby("object_id")["correct"].mean())
+    sessions = trials[trials["condition"] == HUMAN].groupby(["recording", "agent"])
+    period = sessions.cumcount() * _PERIODS // sessions["event_id"].transform("size") + 1
+    human = human.assign(
+        deviation=human["correct"] - human["object_id"].map(population), period=period
+    )
+    cells = human.groupby(["unit", "participant", "difficulty", "period"])["deviation"]
+    return cells.mean().reset_index()

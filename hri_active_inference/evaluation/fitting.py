@@ -1,0 +1,246 @@
+"""Parameters for each participant and for everyone, and how far they can be trusted."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from hri_active_inference.errors import HriError
+from hri_active_inference.parallel import in_parallel
+from hri_active_inference.parameters import write_config
+from hri_active_inference.parameters.model import ModelParameters
+from hri_active_inference.parameters.synchrony import SynchronyParameters
+from hri_active_inference.values import Vectors
+
+from .batch import over_sessions
+from .decisions import Config
+from .likelihood import FITTED, Estimate, Likelihood, log_odds, temperature
+from .metrics import Flags
+from .output import Content, ResultsFolder, file_stems
+from .playback import Script
+from .recovery import not_recovered, recover
+from .sources import Loader, RecordedSession, find_sources
+from .statistics import NotComputed, Row, mean_of_pairs
+from .trials import trial_table
+from .variants import RIVALS
+from .views import views
+
+INDEX = "fit.json"
+CONFIG = "config.yaml"
+EVERYONE = "(everyone)"
+UNFITTED = "dual_layer, as configured"
+_FOLDS = 5
+# What π depends on. The guard is not among them, so a fitted config never turns it off.
+_WRITTEN = {*FITTED, "model", "scope", "risk", "kl", "gamma_on", "gamma0", "gamma_min", "lambda0"}
+
+
+@dataclass(frozen=True)
+class Fit:
+    parameters: pd.DataFrame  # a row for each participant, then one for everyone
+    comparison: pd.DataFrame
+    recovery: pd.DataFrame
+    not_recovered: list[str]
+    fixed: str  # which parameter was fixed, and why
+    simulated: bool
+    notes: list[str]
+    failed: list[str]
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """One view of one session."""
+
+    script: Script
+    rows: list[dict[str, Any]]
+    notes: list[str]
+    is_robot: bool
+
+
+def fit(
+    paths: Sequence[Path | str],
+    out: Path | str,
+    config: Config | None = None,
+    *,
+    recoveries: int = 40,
+    load: Loader | None = None,
+    jobs: int | None = None,
+) -> Fit:
+    """Fit the dual-layer model to each person's own touches, and write the results to `out`."""
+    config, load = config or {}, load or Loader()
+    base = ModelParameters.pick(config)
+    if base.model != "dual_layer":
+        raise HriError(f"fit estimates dual_layer, not {base.model}; it compares the others anyway")
+    sources = find_sources([Path(path) for path in paths])
+    folder = ResultsFolder(Path(out), INDEX, load.paths(sources))
+    batch = over_sessions(partial(_see, config=config), sources, load, jobs)
+    seen = [view for session in batch.results for view in session]
+    trials, people = _people(seen)
+
+    scripts = [script for script, _ in people.values()]
+    personal = in_parallel(partial(_fit_person, base=base), [*people.values()], "People", jobs)
+    shared, by_others = _fit_everyone(Script.join(scripts), trials, base)
+    estimates = dict(zip(people, (estimate for estimate, _ in personal), strict=True))
+    estimates[EVERYONE] = shared
+    losses = pd.concat([loss for _, loss in personal], ignore_index=True).assign(**by_others)
+    held_out = losses[trials["held_out"]].groupby([trials["unit"], trials["participant"]]).mean()
+    draws, recovery = recover([*people.values()], base, recoveries, jobs)
+    counts = trials.groupby("participant")["used"].sum().to_dict() | {
+        EVERYONE: trials["used"].sum()
+    }
+
+    result = Fit(
+        pd.DataFrame([_row(name, counts[name], each) for name, each in estimates.items()]),
+        _comparison(held_out),
+        recovery,
+        not_recovered(recovery),
+        f"Only ratios to τ matter, so γ0 cannot be told apart from it and is fixed at "
+        f"{base.gamma0:g}. gamma0_over_tau is γ0 as it would be with τ fixed at 1.",
+        bool(trials["simulated"].any()),
+        batch.left_out + [note for session in batch.results for note in session[0].notes],
+        batch.failed + ([f"there is no {CONFIG}: {shared}"] if isinstance(shared, str) else []),
+    )
+    files: dict[str, Content] = {
+        "parameters.csv": result.parameters,
+        "held_out.csv": held_out.reset_index().melt(
+            ["unit", "participant"], None, "model", "log_loss"
+        ),
+        "comparison.csv": result.comparison,
+        **({"recovery.csv": draws} if recoveries else {}),
+        **_configs(estimates, config),
+    }
+    folder.write(files, vars(result) | {"config": config})
+    return result
+
+
+def _see(session: RecordedSession, config: Config) -> list[_Seen]:
+    return [
+        _Seen(Script.of(view), [*view.rows()], view.notes(), view.parameters["role"] == "robot")
+        for view in views(session, config)
+    ]
+
+
+def _people(seen: Sequence[_Seen]) -> tuple[pd.DataFrame, dict[str, tuple[Script, Flags]]]:
+    """Each person's sessions in order of time, and which of those trials are theirs to predict.
+
+    The table has the same trials, person after person.
+    """
+    rows = pd.DataFrame([row for view in seen for row in view.rows])
+    trials = trial_table(rows, (view.rows[0]["recording"] for view in seen if view.is_robot))
+    trials = trials.assign(
+        view=np.repeat(range(len(seen)), [len(v.rows) for v in seen]), onset_s=rows["onset_s"]
+    )
+    sessions = trials.groupby("view").indices
+    usable = trials[trials["scored"] & ~trials["robot"]].sort_values("onset_s", kind="stable")
+    if usable.empty:
+        raise HriError(
+            "there is nothing to fit: it takes trials in which a person had a partner and the "
+            "touches are known, and a robot's own touches are its model's doing"
+        )
+    parts, people = [], {}
+    for name, own in usable.groupby("participant"):
+        numbers = own["view"].unique()
+        part = trials.iloc[np.concatenate([sessions[number] for number in numbers])]
+        used = part.index.isin(own.index)
+        parts.append(part.assign(participant=str(name), used=used, held_out=_later_half(used)))
+        people[str(name)] = Script.join([seen[number].script for number in numbers]), used
+    return pd.concat(parts, ignore_index=True), people
+
+
+def _later_half(used: Flags) -> Flags:
+    return np.asarray(used & (used.cumsum() > used.sum() // 2))
+
+
+def _attempt(likelihood: Likelihood, used: Flags) -> Estimate | str:
+    try:
+        return likelihood.maximise(used)
+    except NotComputed as reason:
+        return str(reason)
+
+
+def _losses(script: Script, fitted: Estimate | str, base: ModelParameters) -> Vectors:
+    """Where a fit fails, the configured parameters stand."""
+    parameters = base if isinstance(fitted, str) else fitted.parameters
+    return np.asarray(-special.log_expit(log_odds(script, parameters) / parameters.tau))
+
+
+def _fit_person(
+    person: tuple[Script, Flags], base: ModelParameters
+) -> tuple[Estimate | str, pd.DataFrame]:
+    """Their estimate, and each trial's log loss under models fitted to their earlier half."""
+    script, used = person
+    likelihood, earlier = Likelihood(script, base), used & ~_later_half(used)
+    losses = {
+        UNFITTED: _losses(script, "", base),
+        "dual_layer, fitted to the person": _losses(script, _attempt(likelihood, earlier), base),
+    }
+    for name in RIVALS:
+        margins, tau = log_odds(script, base.model_copy(update={"model": name})), 1.0
+        with suppress(NotComputed):
+            tau = temperature(margins[earlier])
+        losses[f"{name}, τ fitted to the person"] = -special.log_expit(margins / tau)
+    return _attempt(likelihood, used), pd.DataFrame(losses)
+
+
+def _fit_everyone(
+    script: Script, trials: pd.DataFrame, base: ModelParameters
+) -> tuple[Estimate | str, dict[str, Vectors]]:
+    """One estimate for all, and each trial's log loss under a fit that left its pair out."""
+    likelihood, used = Likelihood(script, base), trials["used"].to_numpy()
+    folds = pd.factorize(trials["unit"])[0] % _FOLDS
+    by_others = {}
+    if folds.any():
+        losses = by_others["dual_layer, fitted to other pairs"] = np.empty(len(trials))
+        for fold in range(folds.max() + 1):
+            estimate = _attempt(likelihood, used & (folds != fold))
+            losses[folds == fold] = _losses(script, estimate, base)[folds == fold]
+    return _attempt(likelihood, used), by_others
+
+
+def _row(name: str, trials: int, estimate: Estimate | str) -> Row:
+    row: Row = {"participant": name, "trials": trials}
+    if isinstance(estimate, str):
+        return (
+            row | dict.fromkeys(("gamma0_over_tau", *FITTED), np.nan) | {"not_computed": estimate}
+        )
+    row["gamma0_over_tau"] = estimate.parameters.gamma0 / estimate.parameters.tau
+    row |= {parameter: estimate.value(parameter) for parameter in FITTED}
+    held = [f"{p} = {getattr(estimate.parameters, p):g}" for p in FITTED if np.isnan(row[p])]
+    row["not_computed"] = f"not determined by these trials; fixed {', '.join(held)}" if held else ""
+    for parameter in ("alpha", "kappa"):
+        bounds = estimate.intervals.get(parameter, (np.nan, np.nan))
+        row[f"{parameter}_low"], row[f"{parameter}_high"] = bounds
+    return row | {"log_likelihood": estimate.log_likelihood}
+
+
+def _comparison(held_out: pd.DataFrame) -> pd.DataFrame:
+    """`difference` is from the unfitted model; below 0 is better."""
+    pairs, rows = held_out.groupby("unit").mean(), []
+    for model in pairs:
+        row: Row = {"model": model, "log_loss": pairs[model].mean()}
+        try:
+            if model != UNFITTED:
+                row |= mean_of_pairs(pairs[model] - pairs[UNFITTED])
+        except NotComputed as reason:
+            row["not_computed"] = str(reason)
+        rows.append(row)
+    return pd.DataFrame(rows).sort_values("log_loss", kind="stable")
+
+
+def _configs(estimates: dict[str, Estimate | str], config: Config) -> dict[str, Content]:
+    measured_with = {
+        n: value for n, value in config.items() if n in SynchronyParameters.model_fields
+    }
+    stems = file_stems(estimates)
+    return {
+        CONFIG if name == EVERYONE else f"configs/{stems[name]}.yaml": partial(
+            write_config, values=measured_with | estimate.parameters.model_dump(include=_WRITTEN)
+        )
+        for name, estimate in estimates.items()
+        if isinstance(estimate, Estimate)
+    }

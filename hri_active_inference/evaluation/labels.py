@@ -1,0 +1,123 @@
+"""What a trial's labels say: tidied, filled in from tables, and turned round for the partner."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from unicodedata import normalize
+
+from hri_active_inference.errors import HriError
+from hri_active_inference.recordings import Recording, read_table
+from hri_active_inference.values import ObjectEvent
+
+Labels = Mapping[str, str]
+
+BOT = "bot"
+HUMAN = "human"
+ALONE = ("practice", "individual")  # conditions with no partner
+_WORDS = ("condition", "difficulty", "owner", "simulated")  # their case means nothing
+_SIDES = {"self": "partner", "partner": "self"}
+_KEYS = ("recording", "event_id", "object_id")
+
+
+def tidy(labels: Labels) -> dict[str, str]:
+    """Names in lower case, and empty labels left out."""
+    tidied = {}
+    for name, text in labels.items():
+        name, text = name.strip().lower(), text.strip()
+        if name in _WORDS or (name == "partner" and text.lower() == BOT):
+            text = text.lower()
+        if name and text:
+            tidied[name] = text
+    return tidied
+
+
+def is_alone(labels: Labels) -> bool:
+    return labels.get("condition") in ALONE
+
+
+def may_face_a_person(labels: Labels) -> bool:
+    return not is_alone(labels) and BOT not in (labels.get("condition"), labels.get("partner"))
+
+
+def flipped(labels: Labels) -> dict[str, str]:
+    """The labels of a trial as the partner saw it."""
+    names = {"participant": "partner", "partner": "participant"}
+    return {
+        names.get(name, name): _SIDES.get(text, text)
+        if name in ("owner", "untimed_touch")
+        else text
+        for name, text in labels.items()
+    }
+
+
+@dataclass(frozen=True)
+class LabelTable:
+    """Labels for recordings, sessions, objects or single trials. They win over a bag's own."""
+
+    path: Path
+    keys: tuple[str, ...]
+    rows: Mapping[tuple[str, ...], Labels]
+
+    @classmethod
+    def read(cls, path: Path) -> "LabelTable":
+        table = read_table(path, text=list(read_table(path).columns))
+        lines = table.attrs["lines"]
+        if "recording" not in table:
+            table = table.rename(columns={"bag": "recording"})
+        keys = tuple(key for key in _KEYS if key in table) or ("session",)
+        if keys[0] not in table:
+            raise HriError(
+                f"{path}: a table of labels needs a column that says which trials a row is for: "
+                f"{', '.join(_KEYS)} or session; it has {', '.join(table.columns)}"
+            )
+        rows: dict[tuple[str, ...], Labels] = {}
+        for line, row in zip(lines, table.fillna("").to_dict("records"), strict=True):
+            key = tuple(_folded(row.pop(name)) for name in keys)
+            labels = tidy({str(name): text for name, text in row.items()})
+            if rows.setdefault(key, labels) != labels:
+                raise HriError(
+                    f"{path}: line {line} gives {'/'.join(key)} other labels than before"
+                )
+        return cls(path, keys, rows)
+
+    def find(self, recording: str, event: ObjectEvent, labels: Labels) -> Labels | None:
+        """A recording goes by its name in the results, or by the last part of that."""
+        values = {**labels, "event_id": event.event_id, "object_id": event.object_id}
+        for name in (recording, recording.rpartition("/")[2]):
+            values["recording"] = name
+            key = tuple(_folded(values.get(column, "")) for column in self.keys)
+            if key in self.rows:
+                return self.rows[key]
+        return None
+
+
+def _folded(name: str) -> str:
+    return loosely(name).replace("\\", "/").rstrip("/")
+
+
+def loosely(name: str) -> str:
+    """The same for spellings that differ only in case, or in how an accent is stored."""
+    return normalize("NFKC", name).casefold()
+
+
+def _lookalikes(events: Sequence[ObjectEvent]) -> Iterator[str]:
+    """The live nodes take ids as they are, so these are told and not joined."""
+    first: dict[str, str] = {}
+    for name in dict.fromkeys(event.object_id for event in events):
+        if (other := first.setdefault(loosely(name).rstrip("."), name)) != name:
+            yield f"the ids {other!a} and {name!a} look alike, but count as two objects"
+
+
+def relabelled(name: str, recording: Recording, tables: Sequence[LabelTable]) -> Recording:
+    labels = [tidy(event.labels) for event in recording.events]
+    notes = [*recording.notes, *_lookalikes(recording.events)]
+    for table in tables:
+        missed = 0
+        for event, own in zip(recording.events, labels, strict=True):
+            found = table.find(name, event, own)
+            own.update(found or {})
+            missed += found is None
+        if missed:
+            notes.append(f"{table.path} has no row for {missed} of its {len(labels)} trials")
+    events = [replace(e, labels=own) for e, own in zip(recording.events, labels, strict=True)]
+    return replace(recording, events=events, notes=notes)

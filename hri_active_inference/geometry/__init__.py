@@ -1,0 +1,1 @@
+"""Axes, rigid transforms and the TF tree, with no ROS."""

@@ -1,0 +1,175 @@
+"""Records a namespace's inputs and outputs to a bag that `hri-aif evaluate` takes as it is."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rclpy.serialization import deserialize_message
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from hri_active_inference.errors import HriError
+from hri_active_inference.experiment.attempts import set_aside
+from hri_active_inference.messages import topics
+from hri_active_inference.nodes.common import wire
+from hri_active_inference.nodes.common.base import ManagedNode
+from hri_active_inference.nodes.common.run import run
+from hri_active_inference.parameters.simulation import RecorderParameters
+from hri_active_inference.recordings import BagWriter
+from hri_active_inference.srv import FilePath
+
+from .study_wire import MIRROR, RECORDING
+
+# The mirror's inputs are the same ones, swapped, so only its decisions are kept.
+_TYPES = topics.TYPES | {
+    f"{MIRROR}/{topic}": topics.TYPES[topic] for topic in (topics.INTENTIONS, topics.OUTCOMES)
+}
+_FLUSH_S = 0.5
+
+
+class RecorderNode(ManagedNode):
+    """A bag that `~/start` opens is marked as aborted until `~/finish` has closed it."""
+
+    NAME = "recorder"
+    GROUPS = (RecorderParameters,)
+
+    def start(self) -> None:
+        self._bag: BagWriter | None = None
+        self._closing = ExitStack()
+        self._written, self._failure = 0, ""
+        self._heartbeat = self.publisher(RECORDING, String)
+        self._inputs = [
+            self.subscribe(
+                topic,
+                partial(self._write, topic),
+                qos=wire.SENSOR if topic in topics.GAZE.values() else None,
+                raw=True,
+                expect="nothing",
+            )
+            for topic in _TYPES
+            if topic != topics.SETTINGS
+        ]
+        self.add_timer(_FLUSH_S, self._upkeep)
+        self.serve("~/start", FilePath, self._on_start)
+        self.serve("~/finish", Trigger, self._on_finish)
+        self.serve("~/abort", Trigger, self._on_abort)
+        if self.config["bag"]:
+            self._open(self.config["bag"])
+
+    def stop(self) -> None:
+        self._on_abort(None)
+        self._upkeep()
+
+    def diagnostics(self) -> Mapping[str, object]:
+        return {"bag": self._bag.path if self._bag else "", "messages": self._written}
+
+    def _on_start(self, request: Any) -> str:
+        if self._bag:
+            raise HriError(f"{self._bag.path} is still being recorded")
+        path = self._open(request.path)
+        with self._stopping_on_failure(path):
+            set_aside(path, "the recording was not finished")
+        return f"recording to {path}"
+
+    def _on_finish(self, request: Any) -> str:
+        if self._bag is None:
+            raise HriError("nothing is being recorded")
+        path = self._close(self._bag)
+        set_aside(path, None)
+        return f"finished {path}"
+
+    def _on_abort(self, request: Any) -> str:
+        return f"closed {self._close(self._bag)}" if self._bag else "nothing was being recorded"
+
+    def _open(self, name: str) -> Path:
+        if not name:
+            raise HriError("give the path of a new bag")
+        path = Path(name).expanduser().absolute()
+        for subscription in self._inputs:
+            wire.drain(subscription)  # what came before is not this bag's
+        with self._stopping_on_failure(path):
+            self._bag = self._closing.enter_context(BagWriter(path))
+        self._written, self._failure = 0, ""
+        self._held: dict[str, list[bytes]] | None = {}
+        # A new subscriber is sent the latched settings, and the inference node's present beliefs.
+        self._settings = self.create_subscription(
+            wire.topic_class(topics.SETTINGS),
+            topics.SETTINGS,
+            self._guarded(self._on_settings),
+            wire.LATCHED,
+            raw=True,
+        )
+        self._closing.callback(self.destroy_subscription, self._settings)
+        self.get_logger().info(f"recording to {path}")
+        return path
+
+    def _close(self, bag: BagWriter) -> Path:
+        for subscription in (self._settings, *self._inputs):
+            wire.drain(subscription)
+        self._release_settings()
+        if self._bag is None:
+            raise HriError(f"{bag.path}: its last messages could not be written")
+        with self._stopping_on_failure(bag.path):
+            self._bag = None
+            self._closing.close()
+        return bag.path
+
+    def _on_settings(self, raw: bytes) -> None:
+        if self._held is None:
+            self._write(topics.SETTINGS, raw)
+            return
+        # The latched history reaches back into other people's sessions: keep what is in force.
+        message = deserialize_message(raw, self._settings.msg_type)
+        if message.beliefs or message.source != "inference":
+            self._held[message.source] = []
+        self._held.setdefault(message.source, []).append(raw)
+
+    def _release_settings(self) -> None:
+        held, self._held = self._held or {}, None
+        for raws in held.values():
+            for raw in raws:
+                self._write(topics.SETTINGS, raw)
+
+    def _write(self, topic: str, raw: bytes) -> None:
+        if self._bag and self._held is not None and topic == topics.OBJECT_EVENTS:
+            wire.drain(self._settings)
+            self._release_settings()
+        if self._bag:
+            with self._stopping_on_failure(self._bag.path):
+                self._bag.write(topic, self.now_ns(), raw, _TYPES[topic])
+            self._written += 1
+
+    def _upkeep(self) -> None:
+        if self._bag:
+            # An empty topic says that nobody touched, and a missing one that nobody would know.
+            # A controller, which also publishes reaches, reports only its own touches.
+            touches, reaches = map(self.resolve_topic_name, (topics.TOUCHES, topics.REACHES))
+            with self._stopping_on_failure(self._bag.path):
+                if self.count_publishers(touches) > self.count_publishers(reaches):
+                    self._bag.add_topic(topics.TOUCHES)
+                self._bag.flush()
+        elif self._failure:
+            self.health.problem("not_recording", self._failure, error=True)
+        self._heartbeat.publish(String(data=str(self._bag.path) if self._bag else ""))
+
+    @contextmanager
+    def _stopping_on_failure(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, HriError) as error:
+            self._bag = None
+            with suppress(OSError):
+                self._closing.close()
+            cause = str(error) if isinstance(error, HriError) else f"{path}: {error.strerror}"
+            self._failure = f"not recording: {cause}"
+            raise HriError(self._failure) from None
+
+
+def main() -> int:
+    return run(RecorderNode)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,110 @@
+"""What goes into and comes out of a session. The `.msg` of the same name explains each field."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+from .agent import Agent
+
+
+class Action(IntEnum):
+    NONE = 0
+    LEAVE = 1
+    TOUCH = 2
+    WITHDRAW = 3
+
+
+class ReachState(IntEnum):
+    UNKNOWN = 0
+    STARTED = 1
+    COMPLETED = 2
+    FAILED = 3
+    ABORTED = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Pose:
+    frame_id: str = ""  # empty: there is no pose
+    position: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    orientation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)  # x, y, z, w
+
+
+@dataclass(frozen=True, slots=True)
+class ObjectEvent:
+    stamp_ns: int
+    event_id: str
+    object_id: str
+    duration_ns: int
+    pose: Pose = Pose()
+    prior: float | None = None
+    features: tuple[str, ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Touch:
+    stamp_ns: int
+    event_id: str
+    who: Agent | None  # None: the sender did not say
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    stamp_ns: int
+    event_id: str
+    state: ReachState
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    stamp_ns: int
+    source: str
+    revision: int
+    partner_id: str
+    parameters: Mapping[str, Any]
+    beliefs: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Intention:
+    stamp_ns: int
+    event_id: str
+    object_id: str
+    pose: Pose
+    action: Action
+    model_action: Action
+    reason: str
+    p_touch: float
+    p_partner: float
+    free_energy: tuple[float, float]
+    gamma: float
+    synchrony: float
+    window_end_ns: int | None
+    late: bool
+    times_taken: int
+    start_after_ns: int
+    valid_until_ns: int
+    settings_revision: int
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    stamp_ns: int
+    event_id: str
+    object_id: str
+    partner_id: str
+    self_touched: bool
+    partner_touched: bool
+    self_rt_s: float
+    partner_rt_s: float
+    agreement: bool
+    learned: bool
+    reason: str
+    beliefs: Mapping[str, float]
+    settings_revision: int
+
+
+Input = Settings | ObjectEvent | Touch | Reach
+Output = Intention | Outcome

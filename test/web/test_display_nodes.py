@@ -1,0 +1,90 @@
+"""The monitor and the markers beside a real inference node."""
+
+import json
+import signal
+from urllib.request import ProxyHandler, build_opener
+
+import numpy as np
+import pytest
+from support.graph import Graph
+from support.robot import PLACES
+
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.messages import encode_gaze
+from hri_active_inference.nodes.common import wire
+from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Action, Agent, ObjectEvent, Touch
+
+
+@pytest.fixture(scope="module")
+def cell():
+    with Graph() as graph:
+        parameters = {"monitor_port": 0, "partner_id": "p01", "partner_ray_frame": "seat"}
+        graph.nodes = {n: graph.start(n, parameters) for n in ("inference", "monitor", "markers")}
+        graph.intentions = graph.values("intentions")
+        graph.gaze = graph.publisher("partner/gaze", qos=wire.SENSOR)
+        graph.send_event, graph.send_touch = graph.sender("object_events"), graph.sender("touches")
+        graph.wait_active(*graph.nodes.values())
+        graph.wait_heard(graph.nodes["inference"], "intentions", by=3)
+        graph.wait_heard(graph.nodes["inference"], "outcomes")
+        yield graph
+
+
+def look_left(cell):
+    sample = GazeStream(np.array([cell.now_ns()]), np.array([[0.0, 2.0, 0.0]]), frame_id="headset")
+    cell.gaze.publish(next(encode_gaze(sample)))
+
+
+def show(cell, name, duration_s):
+    cell.send_event(ObjectEvent(cell.now_ns(), name, name, to_ns(duration_s), PLACES["left"], 0.9))
+    cell.wait(lambda: cell.intentions and cell.intentions[-1].event_id == name, "a decision")
+    return cell.intentions[-1]
+
+
+def test_markers_show_the_ray_and_follow_the_intention(cell):
+    newest = {}
+    cell.subscribe(
+        "markers",
+        lambda array: newest.update({marker.ns: marker for marker in array.markers}),
+        wire.message_class("visualization_msgs/msg/MarkerArray"),
+        wire.RELIABLE,
+    )
+    show(cell, "bowl", 60)
+    cell.wait(lambda: look_left(cell) or len(newest) == 3, "markers")
+    ray, ball, label = newest["partner gaze"], newest["intentions"], newest["reasons"]
+    assert (ray.header.frame_id, ray.points[1].y) == ("seat", 1.0)
+    assert (ball.header.frame_id, ball.pose.position.x) == ("base_link", 0.5)
+    assert label.text.split() == ["bowl", "TOUCH", "prior"]
+    cell.send_touch(Touch(cell.now_ns(), "bowl", Agent.PARTNER))
+    cell.wait(lambda: "WITHDRAW" in newest["reasons"].text, "the withdrawal")
+    assert newest["reasons"].id == label.id
+
+
+def test_the_monitor_serves_what_the_graph_says(cell):
+    def state():
+        look_left(cell)
+        cell.spin_for(0.05)
+        with build_opener(ProxyHandler({})).open(f"{url}state") as response:
+            return json.load(response)
+
+    url = cell.figure(cell.nodes["monitor"], "url")
+    cell.send_touch(Touch(cell.now_ns(), "cup", Agent.PARTNER))
+    show(cell, "cup", 0.3)
+    cell.wait(lambda: (seen := state())["objects"] and seen["gaze"]["partner"]["rows"], "the trial")
+    seen = state()
+    assert (seen["settings"]["partner"], seen["objects"][0]["takers"]) == ("p01", ["partner"])
+    assert seen["gaze"]["partner"]["rows"][-1][1:] == [90, 0]
+    assert seen["gamma"]["rows"][-1][1] == 0.45
+    assert seen["trials"][0]["object"] == "cup"
+    assert "inference" in [node["name"] for node in seen["nodes"]]
+
+
+def test_a_frozen_monitor_holds_up_no_decision_and_each_display_ends_quietly(cell):
+    cell.nodes["monitor"].process.send_signal(signal.SIGSTOP)
+    try:
+        assert show(cell, "plate", 60).action is Action.TOUCH
+    finally:
+        cell.nodes["monitor"].process.send_signal(signal.SIGCONT)
+    for name, how in (("monitor", signal.SIGINT), ("markers", signal.SIGTERM)):
+        assert cell.stop(cell.nodes[name], how) == 0
+        assert "Traceback" not in cell.nodes[name].log
