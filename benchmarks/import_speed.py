@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from rosbags.rosbag2 import Reader
 
-from hri_active_inference.messages.cdr import own_store
+from hri_active_inference.messages.layouts import own_store
 from hri_active_inference.recordings import Recording, read_bag, write_bag
 from hri_active_inference.values import Agent
 

@@ -11,7 +11,7 @@ import psutil
 from rclpy.serialization import serialize_message
 
 from hri_active_inference.gaze import GazeStream
-from hri_active_inference.messages import encode_gaze, topics
+from hri_active_inference.messages import encode, encode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.tools.private_graph import PrivateGraph
 from hri_active_inference.values import ObjectEvent
@@ -88,7 +88,7 @@ def _round_trips(graph: PrivateGraph) -> np.ndarray:
     sent = []
     for index in range(2 * EVENTS):
         value = ObjectEvent(time.time_ns(), f"e{index}", f"object{index % 12}", 10**8)
-        message = serialize_message(wire.encode(value))
+        message = serialize_message(encode(value))
         sent.append(time.perf_counter())
         publishers[index % 2].publish(message)
         graph.wait(lambda: len(heard) == len(sent), "an answer")

@@ -16,7 +16,7 @@ from benchmarks.timing import Row, duration
 from hri_active_inference.control import topics
 from hri_active_inference.control.drives import STOP_S
 from hri_active_inference.control.poses import load_poses
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import encode, nanoseconds
 from hri_active_inference.parameters import load_config
 from hri_active_inference.resources import CONFIG_DIR
 from hri_active_inference.stamps import to_ns
@@ -70,10 +70,10 @@ def stop_latencies_s(controller_remap: dict[str, str]) -> list[float]:
         graph.call("/controller/enable", SetBool, data=True)
         pause = random.Random(0)
         for name in map(str, range(REACHES)):
-            events.publish(wire.encode(ObjectEvent(time.time_ns(), name, name, to_ns(5), place, 1)))
+            events.publish(encode(ObjectEvent(time.time_ns(), name, name, to_ns(5), place, 1)))
             graph.wait(lambda: len(started) > len(touched_s), "the reach")
             time.sleep(pause.uniform(0, 0.04))  # at any phase of the nodes' timers
-            touch = wire.encode(Touch(time.time_ns(), name, Agent.PARTNER))
+            touch = encode(Touch(time.time_ns(), name, Agent.PARTNER))
             touched_s.append(time.perf_counter())
             touches.publish(touch)
             graph.wait(lambda: len(stopped_s) == len(touched_s), "the stop")

@@ -59,7 +59,7 @@ def messages_page() -> str:
         NOTICE + "# Topics and messages\n",
         "Names are relative to the nodes' namespace. [Interfaces](interfaces.md) has the rules.\n",
         "| topic | type |\n|---|---|",
-        *(f"| `{topic}` | `{kind}` |" for topic, kind in topics.TYPES.items()),
+        *(f"| `{topic.name}` | `{topic.msgtype}` |" for topic in topics.TOPICS.values()),
     ]
     for path in sorted([*DOCS.parent.glob("msg/*.msg"), *DOCS.parent.glob("srv/*.srv")]):
         lines += [f"\n## {path.name}\n", f"```\n{path.read_text('utf-8')}```"]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import nanoseconds
 from hri_active_inference.stamps import to_seconds
 
 from .drives import Point, at_rest, between

@@ -1,8 +1,15 @@
-"""Core values to and from ROS messages, for rclpy and rosbags alike."""
+"""The package's topics, and core values to and from their serialised messages."""
 
 from . import topics
-from .decode import decode
-from .encode import Encoder
+from .codec import decode, decode_pose, encode, nanoseconds
 from .gaze_cdr import decode_gaze, encode_gaze
 
-__all__ = ["Encoder", "decode", "decode_gaze", "encode_gaze", "topics"]
+__all__ = [
+    "decode",
+    "decode_gaze",
+    "decode_pose",
+    "encode",
+    "encode_gaze",
+    "nanoseconds",
+    "topics",
+]

@@ -1,29 +1,63 @@
-"""Each topic's name, relative to a namespace, and its type."""
+"""The one table of the package's topics. Nodes, the recorder, bags and `replay` all read it."""
 
-from hri_active_inference.values import Agent
+from dataclasses import dataclass
+from typing import Literal
 
-GAZE = {Agent.SELF: "self/gaze", Agent.PARTNER: "partner/gaze"}
-OBJECT_EVENTS = "object_events"
-TOUCHES = "touches"
-REACHES = "reaches"
-SYNCHRONY = "synchrony"
-BREAKDOWNS = "synchrony_breakdowns"
-INTENTIONS = "intentions"
-OUTCOMES = "outcomes"
-GAMMA = "gamma"
-SETTINGS = "settings"
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.synchrony import SynchronyBreakdown, Window
+from hri_active_inference.values import (
+    Agent,
+    Intention,
+    ObjectEvent,
+    Outcome,
+    Reach,
+    Settings,
+    Touch,
+)
 
-_OWN = "hri_active_inference/msg/"
-TYPES = {
-    GAZE[Agent.SELF]: _OWN + "Gaze",
-    GAZE[Agent.PARTNER]: _OWN + "Gaze",
-    OBJECT_EVENTS: _OWN + "ObjectEvent",
-    TOUCHES: _OWN + "Touch",
-    REACHES: _OWN + "Reach",
-    SYNCHRONY: _OWN + "Synchrony",
-    BREAKDOWNS: _OWN + "SynchronyBreakdown",
-    INTENTIONS: _OWN + "Intention",
-    OUTCOMES: _OWN + "Outcome",
-    GAMMA: "std_msgs/msg/Float64",
-    SETTINGS: _OWN + "Settings",
-}
+from .layouts import PACKAGE
+
+# `input`: decisions depend on it. `output`: the inference node's answer. `display`: neither.
+Role = Literal["gaze", "input", "output", "display"]
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str  # relative to a namespace
+    value: type  # the core value that its messages stand for
+    role: Role
+    msgtype: str
+    latched: bool
+
+
+TOPICS: dict[str, Topic] = {}
+
+
+def _topic(name: str, value: type, role: Role, message: str = "", *, latched: bool = False) -> str:
+    """`message` defaults to this package's message with the name of the value's class."""
+    msgtype = message if "/" in message else f"{PACKAGE}/msg/{message or value.__name__}"
+    TOPICS[name] = Topic(name, value, role, msgtype, latched)
+    return name
+
+
+GAZE = {agent: _topic(f"{agent.value}/gaze", GazeStream, "gaze", "Gaze") for agent in Agent}
+OBJECT_EVENTS = _topic("object_events", ObjectEvent, "input")
+TOUCHES = _topic("touches", Touch, "input")
+REACHES = _topic("reaches", Reach, "input")
+SETTINGS = _topic("settings", Settings, "input", latched=True)
+SYNCHRONY = _topic("synchrony", Window, "input", "Synchrony")
+INTENTIONS = _topic("intentions", Intention, "output")
+OUTCOMES = _topic("outcomes", Outcome, "output")
+BREAKDOWNS = _topic("synchrony_breakdowns", SynchronyBreakdown, "display")
+GAMMA = _topic("gamma", float, "display", "std_msgs/msg/Float64")
+
+OF_VALUE = {topic.value: topic for topic in TOPICS.values() if topic.role != "gaze"}
+
+
+def named(*roles: Role) -> list[str]:
+    return [topic.name for topic in TOPICS.values() if topic.role in roles]
+
+
+def find(name: str) -> Topic | None:
+    """The package's topic that a name stands for, in any namespace."""
+    return next((t for t in TOPICS.values() if f"/{name}".endswith(f"/{t.name}")), None)

@@ -8,11 +8,12 @@ from math import nan
 from pathlib import Path
 from typing import Any
 
+from rclpy.serialization import serialize_message
 from std_srvs.srv import Trigger
 
 from hri_active_inference import inference
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages import cdr, decode, topics
+from hri_active_inference.messages import decode, encode, topics
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.parameters.nodes import BeliefParameters, DeliveryParameters
 from hri_active_inference.parameters.session import SessionParameters
@@ -35,31 +36,37 @@ _UPKEEP_S = 0.5
 _MAX_HELD_OUTCOMES = 10_000
 
 
+class InferenceNodeSettings(
+    ModelParameters, SessionParameters, BeliefParameters, DeliveryParameters
+):
+    pass
+
+
 class InferenceNode(ManagedNode):
     NAME = "inference"
-    GROUPS = (ModelParameters, SessionParameters, BeliefParameters, DeliveryParameters)
+    settings: InferenceNodeSettings
 
     def configure(self) -> None:
         home = Path(os.environ.get("ROS_HOME") or Path.home() / ".ros")
         usual = home / "hri_active_inference" / self.get_namespace().strip("/")
-        folder = Path(self.config["beliefs_dir"] or usual).expanduser()
-        self._store = BeliefStore(folder, self.config["partner_id"])
+        folder = Path(self.settings.beliefs_dir or usual).expanduser()
+        self._store = BeliefStore(folder, self.settings.partner_id)
         self._partner_id = self._store.first_partner()
         self._model = self._store.load(self._partner_id, self._model_parameters())
-        if self._partner_id == self.config["partner_id"]:
+        if self._partner_id == self.settings.partner_id:
             self._store.drop_note()
         self._revision = 0
         self._held: deque[Outcome] = deque(maxlen=_MAX_HELD_OUTCOMES)
         self._intentions = self.publisher(topics.INTENTIONS)
         self._outcomes = self.publisher(topics.OUTCOMES)
         self._gamma = self.publisher(topics.GAMMA)
-        self._settings = self.publisher(topics.SETTINGS)
+        self._settings_topic = self.publisher(topics.SETTINGS)
         self.add_timer(_UPKEEP_S, self._store.keep_note_fresh)
         self.on_undo(self._store.drop_note)
 
     def start(self) -> None:
         self._windows = WindowLog()
-        self._sequencer = Sequencer() if self.config["lossless"] else None
+        self._sequencer = Sequencer() if self.settings.lossless else None
         self._latency_s, self._event_count, self._listeners = nan, 0, 0
         self._has_learned = False  # since beliefs were last published
         self._session = Session(
@@ -154,7 +161,7 @@ class InferenceNode(ManagedNode):
         closed = False
         for output in outputs:
             if isinstance(output, Intention):
-                self._intentions.publish(cdr.to_bytes(output))
+                self._intentions.publish(encode(output))
                 if output.late:
                     self.health.problem("late", "an event or its synchrony window came late")
             else:
@@ -174,15 +181,15 @@ class InferenceNode(ManagedNode):
                 self.health.problem("beliefs_not_saved", text, error=True)
                 return
         while self._held:
-            self._outcomes.publish(cdr.to_bytes(self._held.popleft()))
+            self._outcomes.publish(encode(self._held.popleft()))
 
     def _heartbeat(self) -> None:
         value = self._session.synchrony_at(self.now_ns())
-        self._gamma.publish(self._gamma.msg_type(data=float(self._session.model.gamma(value))))
+        self._gamma.publish(encode(float(self._session.model.gamma(value))))
 
     def _upkeep(self) -> None:
         self._release_outcomes()
-        listeners = self._settings.get_subscription_count()
+        listeners = self._settings_topic.get_subscription_count()
         if listeners > self._listeners and self._has_learned and self._sequencer is None:
             # A recorder that joins now needs the beliefs of now, not those latched at the start.
             beliefs = inference.dump_beliefs(self._session.model, self._partner_id)
@@ -203,18 +210,18 @@ class InferenceNode(ManagedNode):
     # Beliefs
 
     def _model_parameters(self) -> ModelParameters:
-        agent_name = self.config.get("agent_name") or self.get_namespace().strip("/")
-        return ModelParameters.pick(self.config | {"agent_name": agent_name})
+        agent_name = self.settings.agent_name or self.get_namespace().strip("/")
+        return ModelParameters.pick(dict(self.settings) | {"agent_name": agent_name})
 
     def _next_settings(self, partner_id: str, model: inference.Model | None) -> Settings:
         self._revision += 1
-        parameters = SessionParameters.pick(self.config).model_dump()
+        parameters = SessionParameters.pick(self.settings).model_dump()
         parameters |= self._model_parameters().model_dump()
         beliefs = inference.dump_beliefs(model, partner_id) if model else ""
         return Settings(self.now_ns(), "inference", self._revision, partner_id, parameters, beliefs)
 
     def _announce(self, settings: Settings) -> None:
-        self._settings.publish(cdr.to_bytes(settings))
+        self._settings_topic.publish(encode(settings))
         self._has_learned &= not settings.beliefs
 
     def _take_up(self, partner_id: str, model: inference.Model) -> None:
@@ -260,7 +267,7 @@ class InferenceNode(ManagedNode):
 
     def _apply_recorded(self, request: Any) -> str:
         assert self._sequencer is not None
-        self._sequencer.add(decode(request.settings))
+        self._sequencer.add(decode(Settings, serialize_message(request.settings)))
         return "queued"
 
 

@@ -1,7 +1,7 @@
 """Two gaze streams in, one window of synchrony out for each hop."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf, nan
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from hri_active_inference import synchrony
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
-from hri_active_inference.messages import cdr, decode_gaze, topics
+from hri_active_inference.messages import decode_gaze, encode, topics
 from hri_active_inference.parameters.nodes import DeliveryParameters
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import to_ns, to_seconds
@@ -58,25 +58,28 @@ class _Inbox:
         return samples
 
 
+class SynchronyNodeSettings(SynchronyParameters, DeliveryParameters):
+    pass
+
+
 class SynchronyNode(ManagedNode):
     NAME = "synchrony"
-    GROUPS = (SynchronyParameters, DeliveryParameters)
+    settings: SynchronyNodeSettings
 
     def configure(self) -> None:
-        self._synchrony = SynchronyParameters.pick(self.config)
+        self._synchrony = SynchronyParameters.pick(self.settings)
         synchrony.warm_up(self._synchrony)
-        cdr.warm_up()
         self._windows = self.publisher(topics.SYNCHRONY)
         self._breakdowns = self.publisher(topics.BREAKDOWNS)
-        self._settings = self.publisher(topics.SETTINGS)
+        self._settings_topic = self.publisher(topics.SETTINGS)
 
     def start(self) -> None:
         settings = Settings(self.now_ns(), "synchrony", 1, "", self._synchrony.model_dump())
-        self._settings.publish(wire.encode(settings))
+        self._settings_topic.publish(encode(settings))
         self._inboxes = {agent: _Inbox() for agent in Agent}
         self._ignored = self._ignored_before = self._ignored_reported = 0
         self._begin()
-        qos = wire.RELIABLE if self.config["lossless"] else wire.SENSOR
+        qos = wire.RELIABLE if self.settings.lossless else wire.SENSOR
         self._gaze = [
             self.subscribe(topics.GAZE[agent], inbox.put, qos=qos, raw=True, expect="messages")
             for agent, inbox in self._inboxes.items()
@@ -100,7 +103,7 @@ class SynchronyNode(ManagedNode):
             return
         for subscription in self._gaze:
             wire.drain(subscription)
-        until_ns = inf if self.config["lossless"] else now_ns + _MAX_LEAD_NS
+        until_ns = inf if self.settings.lossless else now_ns + _MAX_LEAD_NS
         for agent, inbox in self._inboxes.items():
             if inbox.queued:
                 self._engine.add(agent, inbox.take(until_ns))
@@ -114,13 +117,15 @@ class SynchronyNode(ManagedNode):
 
     def _publish(self, window: synchrony.Window, received: int) -> None:
         self._newest = window
-        self._windows.publish(cdr.serialise(cdr.encode.synchrony(window, received, self._ignored)))
+        start_ns = max(window.start_ns, 0)  # a simulated clock may start at zero
+        counted = replace(
+            window, start_ns=start_ns, samples_received=received, samples_ignored=self._ignored
+        )
+        self._windows.publish(encode(counted))
         broken = self._detector.update(window)
         if broken is not None:
-            header = wire.encode.header(window.end_ns)
-            self._breakdowns.publish(
-                self._breakdowns.msg_type(header=header, broken=broken, value=float(window.value))
-            )
+            change = synchrony.SynchronyBreakdown(window.end_ns, broken, window.value)
+            self._breakdowns.publish(encode(change))
 
     def diagnostics(self) -> Mapping[str, object]:
         now_ns = self.now_ns()

@@ -49,9 +49,9 @@ class Parameters(BaseModel):
             raise ParameterError("; ".join(map(describe_problem, error.errors()))) from None
 
     @classmethod
-    def pick(cls: type[Group], values: Mapping[str, Any]) -> Group:
+    def pick(cls: type[Group], values: "Mapping[str, Any] | Parameters") -> Group:
         """Build this group from a flat config that may hold other groups' settings too."""
-        return cls(**{name: value for name, value in values.items() if name in cls.model_fields})
+        return cls(**{name: v for name, v in dict(values).items() if name in cls.model_fields})
 
     @classmethod
     def own_fields(cls) -> dict[str, FieldInfo]:

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .breakdown import BreakdownDetector
-from .window import Status, Window
+from .window import Status, SynchronyBreakdown, Window
 
 if TYPE_CHECKING:
     from .engine import Engine, warm_up
@@ -18,6 +18,7 @@ __all__ = [
     "PeriodMeasures",
     "Series",
     "Status",
+    "SynchronyBreakdown",
     "Window",
     "min_max",
     "period_measures",

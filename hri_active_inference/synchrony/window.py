@@ -1,6 +1,6 @@
 """The result of one window."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from math import nan
 
@@ -32,3 +32,12 @@ class Window:
     lag_s: float = nan
     valid_share: float = nan
     partner_seen_ns: int | None = None
+    samples_received: int = field(default=0, repr=False, compare=False)
+    samples_ignored: int = field(default=0, repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class SynchronyBreakdown:
+    stamp_ns: int
+    broken: bool
+    value: float

@@ -8,7 +8,7 @@ from support.graph import Graph
 from support.robot import CONFIG
 from support.robot_cell import FAR, NEAR, NOWHERE, Cell
 
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import nanoseconds
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Agent, ReachState, Touch
 

@@ -10,7 +10,7 @@ from support.interfaces import provide_interfaces
 from support.robot import CONFIG, PLACES, intention
 
 from hri_active_inference.control import topics
-from hri_active_inference.messages.decode import decode_pose, nanoseconds
+from hri_active_inference.messages import decode_pose, nanoseconds
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import ReachState
@@ -59,11 +59,11 @@ class Servo:
             self.hand = self.hand + gap / max(1, np.linalg.norm(gap) / (TOP_SPEED * STEP_S))
         self.path.append(self.hand)
         link = wire.message_class("geometry_msgs/msg/TransformStamped")(
-            header=wire.encode.header(self.now_ns, "base_link"), child_frame_id="tool0"
+            header=wire.header(self.now_ns, "base_link"), child_frame_id="tool0"
         )
         at, turn = link.transform.translation, link.transform.rotation
         (at.x, at.y, at.z), (turn.x, turn.y, turn.z, turn.w) = self.hand.tolist(), DOWNWARD
-        self._clock.publish(self._clock.msg_type(clock=wire.encode.time(self.now_ns)))
+        self._clock.publish(self._clock.msg_type(clock=wire.time(self.now_ns)))
         self._tf.publish(self._tf.msg_type(transforms=[link]))
         self._gamma.publish(self._gamma.msg_type(data=0.5))
 

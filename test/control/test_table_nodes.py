@@ -32,7 +32,7 @@ class Table:
         self.send_event = graph.sender("object_events")
         camera = message(
             "geometry_msgs/msg/TransformStamped",
-            header=wire.encode.header(0, "base_link"),
+            header=wire.header(0, "base_link"),
             child_frame_id="camera",
         )
         camera.transform.translation.x = 1.0
@@ -63,15 +63,15 @@ class Table:
         return self.graph.figure(self.nodes[name], "watching") == "True"
 
     def put_hand(self, x, y, z):
-        header = wire.encode.header(self.graph.now_ns(), "camera")
+        header = wire.header(self.graph.now_ns(), "camera")
         point = message("geometry_msgs/msg/Point", x=x, y=y, z=z + random.random() / 1e4)
         self.hand.publish(self.hand.msg_type(header=header, point=point))
 
     def detect(self, *boxes):
-        frame = self.detections.msg_type(header=wire.encode.header(self.graph.now_ns(), "camera"))
+        frame = self.detections.msg_type(header=wire.header(self.graph.now_ns(), "camera"))
         for position, scores in boxes:
             detection = message("vision_msgs/msg/Detection3D", id=str(random.random()))
-            detection.bbox.center = wire.encode.pose(Pose("", position))
+            detection.bbox.center = wire.pose(Pose("", position))
             for name, score in scores.items():
                 detection.results.append(message("vision_msgs/msg/ObjectHypothesisWithPose"))
                 detection.results[-1].hypothesis.class_id = name

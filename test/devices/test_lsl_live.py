@@ -16,7 +16,7 @@ from support.data import DATA
 from support.headset import StandInHeadset, made_up_rows, recorded_rows
 from support.namespace import in_network_namespace
 
-from hri_active_inference.messages import decode_gaze
+from hri_active_inference.messages import decode_gaze, encode
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import Status
 from hri_active_inference.values import Action, Agent, ObjectEvent
@@ -141,8 +141,6 @@ def test_stream_says_in_one_line_that_steamvr_was_never_set_up(tmp_path):
 def test_the_bridge_in_and_out(graph):
     import pylsl
 
-    from hri_active_inference.nodes.common import wire
-
     layout = {"lsl_direction_channels": ["0", "1", "2"], "lsl_axes": "unity"}
     settings = {
         "lsl_self_stream": "serial-1",
@@ -204,7 +202,7 @@ def test_the_bridge_in_and_out(graph):
     assert 0 < pulled(graph, sent["gamma"])[0][0] < 1
     ours = graph.publisher("object_events")
     graph.wait(lambda: ours.get_subscription_count() == 4, "all to listen")
-    ours.publish(wire.encode(ObjectEvent(graph.now_ns(), "e2", "bowl", to_ns(600))))
+    ours.publish(encode(ObjectEvent(graph.now_ns(), "e2", "bowl", to_ns(600))))
     assert json.loads(pulled(graph, sent["events"])[0][0])["event_id"] == "e2"
 
     # Senders go, and one comes back

@@ -15,7 +15,7 @@ from support.scene import (
 )
 
 from hri_active_inference.devices.scene import FaceFrames
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import nanoseconds
 from hri_active_inference.recordings import read_bag
 from hri_active_inference.recordings.bags.bag import Bag
 from hri_active_inference.stamps import to_ns

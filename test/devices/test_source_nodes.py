@@ -47,7 +47,7 @@ class Robot:
         self.graph.subscribe(f"/{name}/{topic}", self._heard[name].append, raw=True)
 
     def header(self, frame=""):
-        header = wire.encode.header(self.now_ns)
+        header = wire.header(self.now_ns)
         header.frame_id = frame
         return header
 
@@ -63,7 +63,7 @@ class Robot:
             if time.monotonic() < due_s:
                 return False
             due_s, self.now_ns = time.monotonic() + 0.03, self.now_ns + to_ns(0.05)
-            self._clock.publish(Clock(clock=wire.encode.time(self.now_ns)))
+            self._clock.publish(Clock(clock=wire.time(self.now_ns)))
             publish()
             for name, heard in self._heard.items():
                 last = decode_gaze(heard[-3:])

@@ -16,9 +16,10 @@ from std_srvs.srv import Trigger
 from support.cli import hri_aif
 from support.graph import Graph
 from support.lab import QUICK, Desk, Lab
+from support.recordings import values_in
 
 from hri_active_inference.evaluation.decisions import decide
-from hri_active_inference.messages import decode, topics
+from hri_active_inference.messages import topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.recordings import Bag, read_bag, read_table
 from hri_active_inference.stamps import to_ns
@@ -33,7 +34,7 @@ def lab(tmp_path_factory):
 
 def decisions(bag, topic):
     with Bag(bag) as opened:
-        intentions = [decode(message) for message in opened.decoded(topic)]
+        intentions = values_in(opened, topic)
     return [i for i in intentions if i.action != Action.WITHDRAW]
 
 
@@ -223,7 +224,7 @@ def test_a_jump_of_the_clock_either_way_aborts_the_session(graph):
 
     def set_clock(seconds, done):
         def told():
-            clock.publish(Clock(clock=wire.encode.time(to_ns(seconds))))  # it is best effort
+            clock.publish(Clock(clock=wire.time(to_ns(seconds))))  # it is best effort
             return done()
 
         graph.wait(told, "the task to follow the clock")

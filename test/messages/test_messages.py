@@ -11,7 +11,15 @@ from hypothesis.extra.numpy import arrays
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
-from hri_active_inference.messages import cdr, decode, decode_gaze, encode_gaze
+from hri_active_inference.messages import (
+    decode,
+    decode_gaze,
+    encode,
+    encode_gaze,
+    nanoseconds,
+    topics,
+)
+from hri_active_inference.messages.layouts import own_store
 from hri_active_inference.resources import MESSAGE_DIR
 from hri_active_inference.synchrony import Status, Window
 from hri_active_inference.values import (
@@ -31,9 +39,9 @@ serialization = pytest.importorskip("rclpy.serialization", reason="needs ROS 2")
 wire = pytest.importorskip("hri_active_inference.nodes.common.wire")
 
 OWN = "hri_active_inference/msg/"
-STORE = cdr.own_store()
+STORE = own_store()
 STAMP = 1_798_917_294_543_116_347
-# Integers and NumPy scalars stand where floats belong: rclpy aborts the process on those.
+# Integers and NumPy scalars stand where floats belong.
 POSE = Pose("table", (0, np.float32(0.5), 1), (0, 0, 0, 1))
 VALUES = [
     ObjectEvent(STAMP, "é1", "cup", 3 * 10**9, POSE, 0, ("red",), {"difficulty": "hard"}),
@@ -50,28 +58,40 @@ VALUES = [
 ]
 
 
+def in_rclpy(value):
+    kind = wire.message_class(topics.OF_VALUE[type(value)].msgtype)
+    return serialization.deserialize_message(encode(value), kind)
+
+
+def through_rclpy(value):
+    return decode(type(value), serialization.serialize_message(in_rclpy(value)))
+
+
 @pytest.mark.parametrize("value", VALUES, ids=lambda value: type(value).__name__)
-def test_rclpy_and_rosbags_read_each_other(value):
-    name = OWN + type(value).__name__
-    from_rclpy = serialization.serialize_message(wire.encode(value))
-    assert decode(STORE.deserialize_cdr(from_rclpy, name)) == value
-    from_rosbags = cdr.to_bytes(value)
-    assert (
-        decode(serialization.deserialize_message(from_rosbags, wire.message_class(name))) == value
-    )
+def test_a_value_survives_rclpys_reading_and_writing(value):
+    assert through_rclpy(value) == value
+
+
+def test_rclpy_finds_each_part_in_the_field_of_its_name():
+    event, intention = in_rclpy(VALUES[0]), in_rclpy(VALUES[6])
+    assert (nanoseconds(event.header.stamp), event.header.frame_id) == (STAMP, "table")
+    assert (event.event_id, event.pose.position.y, event.duration.sec) == ("é1", 0.5, 3)
+    assert (event.has_prior, event.features, event.labels[0].value) == (True, ["red"], "hard")
+    assert (intention.action, intention.model_action) == (intention.LEAVE, intention.TOUCH)
+    assert (nanoseconds(intention.window_end), intention.free_energy[1]) == (0, -1)
+    assert in_rclpy(VALUES[2]).who == in_rclpy(VALUES[2]).PARTNER
 
 
 def test_text_that_is_not_utf8_is_refused_by_its_topic():
-    raw = cdr.to_bytes(Touch(STAMP, "e1", Agent.SELF))
-    assert cdr.from_bytes("touches", raw).event_id == "e1"
+    raw = encode(Touch(STAMP, "e1", Agent.SELF))
+    assert decode(Touch, raw).event_id == "e1"
     with pytest.raises(HriError, match="on touches"):
-        cdr.from_bytes("touches", raw.replace(b"e1", b"\xe91"))
+        decode(Touch, raw.replace(b"e1", b"\xe91"))
 
 
 def test_unknown_synchrony_stays_nan():
     window = Window(1, 2, 3, 4, Status.FROZEN)
-    raw = serialization.serialize_message(wire.encode.synchrony(window))
-    assert repr(decode(STORE.deserialize_cdr(raw, OWN + "Synchrony"))) == repr(window)
+    assert repr(through_rclpy(window)) == repr(window)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from itertools import islice
 import pytest
 from support.cli import hri_aif, refusal
 from support.data import public_data
+from support.recordings import values_in
 from support.replaying import (
     assert_same_decisions,
     check_running_nodes_agree_with_evaluate,
@@ -15,7 +16,6 @@ from support.session import blank_beliefs, event, touch
 
 from hri_active_inference import inference
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages import decode
 from hri_active_inference.nodes.tools.replay import Replay, node_parameters
 from hri_active_inference.recordings import (
     Bag,
@@ -60,7 +60,7 @@ def test_the_stitched_session(tmp_path, rate):
     assert_same_decisions(live, evaluated(bag, tmp_path / "offline", *options))
 
     with Bag(tmp_path / "live" / "outputs") as outputs:
-        settings = [decode(message) for message in outputs.decoded("/settings")]
+        settings = values_in(outputs, "/settings")
     assert "side_by_side" in [entry.parameters.get("arrangement") for entry in settings]
     assert any(entry.beliefs for entry in settings)
     assert "already there" in refusal("replay", bag, "--out", tmp_path / "live")

@@ -22,7 +22,7 @@ from support.recordings import OtherBag, S, assert_same, info, session, stream
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import encode_gaze, topics
-from hri_active_inference.messages.cdr import own_store
+from hri_active_inference.messages.layouts import own_store
 from hri_active_inference.recordings import (
     Bag,
     BagWriter,
@@ -33,7 +33,7 @@ from hri_active_inference.recordings import (
 )
 from hri_active_inference.values import Agent
 
-GAZE = topics.TYPES["self/gaze"]
+GAZE = topics.TOPICS["self/gaze"].msgtype
 SAMPLES = Path(__file__).parent / "samples"
 
 
@@ -98,7 +98,7 @@ def test_its_metadata_is_what_every_distro_since_humble_parses(bag):
 
 def test_type_hashes_are_those_that_ros_generates():
     pytest.importorskip("rclpy")
-    for msgtype in {name for name in topics.TYPES.values() if name.startswith("hri_")}:
+    for msgtype in {t.msgtype for t in topics.TOPICS.values() if t.msgtype.startswith("hri_")}:
         kind = getattr(import_module("hri_active_inference.msg"), msgtype.rpartition("/")[2])
         assert generated_hash(kind) == own_store().hash_rihs01(msgtype)
 
@@ -302,7 +302,7 @@ def test_a_gaze_of_another_definition_needs_a_mapping(tmp_path):
     definition = "std_msgs/Header header\ngeometry_msgs/Vector3 ray"
     with OtherBag(bag := tmp_path / "old", {GAZE: definition}) as other:
         ray = other.make("Vector3", 0, 1, 0)
-        other.write("/self/gaze", S, other.make(GAZE, other.encoder.header(S), ray))
+        other.write("/self/gaze", S, other.make(GAZE, other.header(S), ray))
     with pytest.raises(HriError, match=r"old: /self/gaze holds .* differs .* --map"):
         read_bag(bag)
     (tmp_path / "map").write_text("self: {topic: /self/gaze, direction: ray, axes: ros}")

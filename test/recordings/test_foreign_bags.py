@@ -33,14 +33,14 @@ OPTICAL = (-0.5, 0.5, -0.5, 0.5)
 @pytest.fixture
 def old(tmp_path):
     with OtherBag(tmp_path / "old", TYPES) as bag:
-        header, left = bag.encoder.header, bag.make("Vector3", -3, 0, 4)
+        header, left = bag.header, bag.make("Vector3", -3, 0, 4)
         for number, stamp in enumerate(STAMPS):
             eye = bag.make("lab/msg/Eye", header(stamp), left, 0.25 if number == 3 else 1)
             bag.write("/robot/eye", stamp + S, eye)
             angles = bag.make("lab/msg/Angles", np.array([30.0, 0] if number else []))
             bag.write("/human/angles", stamp + S // 4, angles)
         for stamp in (START, START + S):
-            lasts, place = bag.encoder.duration(S // 2), bag.make("Point", 1, 2, 3)
+            lasts, place = bag.duration(S // 2), bag.make("Point", 1, 2, 3)
             shown = bag.make("lab/msg/Shown", header(stamp, "table"), "cup", lasts, place, 7)
             bag.write("/task/shown", stamp, shown)
         for contact in [(1, "cup", False), (2, "cup", True), (1, "pen", True)]:
@@ -121,10 +121,10 @@ def test_standard_types_need_only_their_topics(tmp_path):
         for stamp in STAMPS:
             # A person who faces a camera and looks to their own left, which is its right.
             vector = bag.make("Vector3", 0.6, 0, -0.8)
-            header = bag.encoder.header(stamp, "camera_optical_frame")
+            header = bag.header(stamp, "camera_optical_frame")
             bag.write("/ray", stamp, bag.make("Vector3Stamped", header, vector))
-            pose = bag.encoder.pose(Pose("", (0, 0, 1.5), axes.about_axis(2, np.arcsin(0.6))))
-            bag.write("/head", stamp, bag.make("PoseStamped", bag.encoder.header(stamp, "a"), pose))
+            pose = bag.pose(Pose("", (0, 0, 1.5), axes.about_axis(2, np.arcsin(0.6))))
+            bag.write("/head", stamp, bag.make("PoseStamped", bag.header(stamp, "a"), pose))
     found = read_bag(tmp_path / "bag", {"self/gaze": "/head", "partner/gaze": "/ray"})
     for stream in found.gaze.values():
         np.testing.assert_allclose(stream.direction, [(0.8, 0.6, 0)] * 20, atol=1e-9)
@@ -145,9 +145,7 @@ def watched(path, faces, stamps=STAMPS, period=10, late_ns=0):
                 bag.link(stamp, "camera", f"face_{face}", pose.translation, pose.rotation)
                 bag.link(stamp, f"face_{face}", f"gaze_{face}", rotation=OPTICAL)
             ray = bag.make("Vector3", *seen.vector((-1, 0, 0)))
-            bag.write(
-                "/ray", stamp, bag.make("Vector3Stamped", bag.encoder.header(stamp, "camera"), ray)
-            )
+            bag.write("/ray", stamp, bag.make("Vector3Stamped", bag.header(stamp, "camera"), ray))
     return path
 
 

@@ -6,8 +6,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
-from hri_active_inference.messages import decode
-from hri_active_inference.nodes.common import wire
+from hri_active_inference.messages import encode
 from hri_active_inference.nodes.tools.private_graph import PrivateGraph
 
 
@@ -25,7 +24,9 @@ class Graph(PrivateGraph):
 
     def values(self, topic):
         """Like `collect`, as core values."""
-        return self.collect(topic, convert=decode)
+        heard = []
+        self.subscribe_values(topic, heard.append)
+        return heard
 
     def sender(self, topic):
         """A function that publishes a core value, once somebody listens."""
@@ -33,7 +34,7 @@ class Graph(PrivateGraph):
 
         def send(value):
             self.wait(publisher.get_subscription_count, f"a subscriber to {topic}")
-            publisher.publish(wire.encode(value))
+            publisher.publish(encode(value))
 
         return send
 

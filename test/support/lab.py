@@ -6,7 +6,7 @@ from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-from hri_active_inference.messages import decode, decode_gaze, topics
+from hri_active_inference.messages import decode_gaze, encode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.experiment import study_wire
 from hri_active_inference.values import Agent, Touch
@@ -77,7 +77,7 @@ class Lab(Desk):
             graph.start("synchrony", namespace=view)
             graph.start("inference", {"role": "shadow"}, namespace=view)
         self._hands = {seat: graph.publisher(f"seat{seat}/touches") for seat in (1, 2)}
-        graph.subscribe(topics.OBJECT_EVENTS, self._on_event)
+        graph.subscribe_values(topics.OBJECT_EVENTS, self._on_event)
         graph.wait_active(*graph.running)
         graph.wait_heard(self.task, topics.OBJECT_EVENTS, topics.TOUCHES, by=3)
         for topic in seats.values():
@@ -91,12 +91,11 @@ class Lab(Desk):
         graph.subscribe(topic, heard.append, gaze, wire.SENSOR, raw=True)
         graph.wait(lambda: heard and decode_gaze(heard).valid.sum() > 40, "valid gaze")
 
-    def _on_event(self, message):
-        event = decode(message)
+    def _on_event(self, event):
         seat = 1 if event.labels["participant"] in ("ann", "cy") else 2
         # With the bot, the other seat's person fidgets, and that must not count.
         seat = seat if event.labels["owner"] == "self" else 3 - seat
-        self._hands[seat].publish(wire.encode(Touch(self.graph.now_ns(), event.event_id, None)))
+        self._hands[seat].publish(encode(Touch(self.graph.now_ns(), event.event_id, None)))
 
     def mark(self, session):
         path = self.folder / session / "ABORTED"

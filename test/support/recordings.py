@@ -8,7 +8,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.geometry import axes
-from hri_active_inference.messages import Encoder
+from hri_active_inference.messages import decode, topics
 from hri_active_inference.recordings import Recording
 from hri_active_inference.values import Agent, ObjectEvent, Pose, Reach, ReachState, Settings, Touch
 
@@ -75,6 +75,11 @@ def info(*arguments):
     return json.loads(hri_aif("info", "--json", *arguments))
 
 
+def values_in(bag, topic):
+    """The core values on one topic of an open bag."""
+    return [decode(topics.find(topic).value, raw) for _, _, raw in bag.messages([topic])]
+
+
 class OtherBag:
     """A bag as another program writes it, with `rosbags` alone."""
 
@@ -82,7 +87,6 @@ class OtherBag:
         self.store = get_typestore(Stores.ROS2_HUMBLE)
         for name, text in (definitions or {}).items():
             self.store.register(get_types_from_msg(text, name))
-        self.encoder = Encoder(self.store.types.__getitem__)
         self._writer = Writer(path, version=version, storage_plugin=storage)
         self._connections = {}
 
@@ -97,6 +101,17 @@ class OtherBag:
         name = msgtype if "/" in msgtype else f"geometry_msgs/msg/{msgtype}"
         return self.store.types[name](*values, **fields)
 
+    def header(self, stamp_ns, frame_id=""):
+        stamp = self.make("builtin_interfaces/msg/Time", *divmod(int(stamp_ns), S))
+        return self.make("std_msgs/msg/Header", stamp, frame_id)
+
+    def duration(self, duration_ns):
+        return self.make("builtin_interfaces/msg/Duration", *divmod(duration_ns, S))
+
+    def pose(self, pose):
+        position = self.make("Point", *pose.position)
+        return self.make("Pose", position, self.make("Quaternion", *pose.orientation))
+
     def write(self, topic, time_ns, message):
         msgtype = message.__msgtype__
         if topic not in self._connections:
@@ -110,5 +125,5 @@ class OtherBag:
         pose = self.make(
             "Transform", self.make("Vector3", *position), self.make("Quaternion", *rotation)
         )
-        entry = self.make("TransformStamped", self.encoder.header(stamp_ns, parent), child, pose)
+        entry = self.make("TransformStamped", self.header(stamp_ns, parent), child, pose)
         self.write(topic, stamp_ns, self.make("tf2_msgs/msg/TFMessage", [entry]))

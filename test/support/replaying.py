@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from hri_active_inference.evaluation.decisions import RecordedWindows
-from hri_active_inference.messages import decode
 from hri_active_inference.recordings import Bag, BagWriter, read_bag, read_table
 from hri_active_inference.synchrony import Status
 from support.cli import hri_aif
 from support.data import public_data
+from support.recordings import values_in
 
 
 def import_vr_session(folder):
@@ -43,7 +43,7 @@ def check_running_nodes_agree_with_evaluate(graph, bag, folder):
 
     # Each trial's log starts at its onset, so no decision has a window: compare all of them.
     with Bag(folder / "outputs") as outputs:
-        windows = [decode(message) for message in outputs.decoded("/synchrony")]
+        windows = values_in(outputs, "/synchrony")
     offline = RecordedWindows(recording, {})
     assert sum(window.status is Status.OK for window in windows) > 300
     assert list(map(repr, windows)) == [repr(offline(window.closed_ns)) for window in windows]

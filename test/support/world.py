@@ -68,7 +68,7 @@ class World:
         def told():
             nonlocal told_s
             if time.monotonic() - told_s > 0.05:  # /clock is best effort
-                self._clock.publish(Clock(clock=wire.encode.time(self.now_ns)))
+                self._clock.publish(Clock(clock=wire.time(self.now_ns)))
                 told_s = time.monotonic()
             return done()
 

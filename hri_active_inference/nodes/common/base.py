@@ -2,12 +2,13 @@
 
 import time
 import traceback
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, get_type_hints
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
@@ -15,9 +16,8 @@ from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages import cdr
+from hri_active_inference.messages import codec
 from hri_active_inference.parameters import Parameters
-from hri_active_inference.parameters.nodes import NodeParameters
 from hri_active_inference.stamps import to_ns, to_seconds
 
 from . import wire
@@ -39,14 +39,14 @@ class ManagedNode(LifecycleNode):
     """
 
     NAME: ClassVar[str]
-    GROUPS: ClassVar[Sequence[type[Parameters]]] = ()
+    settings: Parameters  # there from `configure` on; the type that a node gives it declares them
 
     def __init__(self, **options: Any) -> None:
         super().__init__(self.NAME, automatically_declare_parameters_from_overrides=True, **options)
-        self.config: dict[str, Any] = {}  # every setting of GROUPS, from `configure` on
         self.health = Health(self)
         self.state = "unconfigured"
-        self.ros_parameters = RosParameters(self, [NodeParameters, *self.GROUPS])
+        self.ros_parameters = RosParameters(self, get_type_hints(type(self))["settings"])
+        self._input_health: dict[Subscription, InputHealth] = {}
         self._undo: list[list[Callable[[], object]]] = []
         self._actions: dict[str, Callable[[Any], str] | None] = {}  # by service; None if undone
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
@@ -60,7 +60,7 @@ class ManagedNode(LifecycleNode):
     # Hooks
 
     def configure(self) -> None:
-        """Configure: read `self.config`, compile kernels, make publishers."""
+        """Configure: read `self.settings`, compile kernels, make publishers."""
 
     def start(self) -> None:
         """Activate: open devices, subscribe, start timers."""
@@ -69,7 +69,7 @@ class ManagedNode(LifecycleNode):
         """Deactivate, or Ctrl-C: call off what is under way. Publishers still work."""
 
     def on_parameters(self) -> None:
-        """A live setting in `self.config` has changed while active."""
+        """A live setting in `self.settings` has changed while active."""
 
     def clock_jumped(self, *, backward: bool) -> None:
         """The clock has jumped while active. `now_ns` calls this before it returns the new time."""
@@ -93,13 +93,20 @@ class ManagedNode(LifecycleNode):
         was_running = self._now_ns > 0
         self._now_ns, self._now_steady_ns = now_ns, steady_ns
         jumped = step_ns < 0 or step_ns - elapsed_ns > _JUMP_AHEAD_NS
-        if jumped and was_running and self.state == "active" and not self.config.get("lossless"):
+        if (
+            jumped
+            and was_running
+            and self.state == "active"
+            and not getattr(self.settings, "lossless", False)
+        ):
             self.health.problem("clock_jump", f"the clock jumped by {to_seconds(step_ns):+.2f} s")
             self.clock_jumped(backward=step_ns < 0)
         return now_ns
 
     def publisher(self, topic: str, kind: Any = None, qos: QoSProfile | None = None) -> Publisher:
         """`kind` and `qos` default to those of the package's topic of this name."""
+        if kind is None and wire.topic(topic).role != "gaze":
+            codec.warm_up(wire.topic(topic).value)
         made = self.create_publisher(
             kind or wire.topic_class(topic), topic, qos or wire.topic_qos(topic)
         )
@@ -115,8 +122,12 @@ class ManagedNode(LifecycleNode):
         *,
         raw: bool = False,
         expect: Expect = "publisher",
+        on_lost: Callable[[int], object] | None = None,
     ) -> Subscription:
-        """Subscribe, count the messages, and keep warning while `expect` is not met."""
+        """Subscribe, count the messages, and keep warning while `expect` is not met.
+
+        `on_lost` is told how many messages were sent to this subscription and never came.
+        """
         health = InputHealth(self.resolve_topic_name(topic), expect)
         guarded = self._guarded(callback)
 
@@ -124,25 +135,38 @@ class ManagedNode(LifecycleNode):
             health.count += 1
             guarded(message)
 
+        lost = on_lost and self._guarded(lambda event: on_lost(event.total_count_change))
         made = self.create_subscription(
             kind or wire.topic_class(topic),
             topic,
             on_message,
             qos or wire.topic_qos(topic),
             raw=raw,
+            event_callbacks=SubscriptionEventCallbacks(message_lost=lost),
         )
         self.health.inputs.append(health)
-        self.on_undo(lambda: self.health.inputs.remove(health))
-        self.on_undo(lambda: self.destroy_subscription(made))
+        self._input_health[made] = health
+        self.on_undo(lambda: self.unsubscribe(made))
         return made
 
+    def unsubscribe(self, subscription: Subscription) -> None:
+        if health := self._input_health.pop(subscription, None):
+            self.health.inputs.remove(health)
+            self.destroy_subscription(subscription)
+
     def subscribe_values(
-        self, topic: str, callback: Callable[[Any], object], *, expect: Expect = "publisher"
+        self,
+        topic: str,
+        callback: Callable[[Any], object],
+        qos: QoSProfile | None = None,
+        *,
+        expect: Expect = "publisher",
     ) -> Subscription:
         """Subscribe to one of the package's topics, for its core values."""
-        cdr.warm_up()
+        kind = wire.topic(topic).value
+        codec.warm_up(kind)
         return self.subscribe(
-            topic, lambda raw: callback(cdr.from_bytes(topic, raw)), raw=True, expect=expect
+            topic, lambda raw: callback(codec.decode(kind, raw)), qos=qos, raw=True, expect=expect
         )
 
     def serve(self, name: str, kind: Any, action: Callable[[Any], str]) -> None:
@@ -177,7 +201,7 @@ class ManagedNode(LifecycleNode):
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         def read_and_configure() -> None:
-            self.config = self.ros_parameters.read()
+            self.settings = self.ros_parameters.read()
             self.configure()
 
         return self._step_up(read_and_configure, "inactive")
@@ -261,12 +285,14 @@ class ManagedNode(LifecycleNode):
 
     def _on_set_parameters(self, changes: list[Parameter]) -> SetParametersResult:
         try:
-            ours = self.ros_parameters.check_change(changes, running=self.state != "unconfigured")
+            running = self.state != "unconfigured"
+            changed = self.ros_parameters.check_change(changes, running=running)
         except HriError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        self.config |= ours
-        if ours and self.state == "active":
-            self.on_parameters()
+        if changed is not None:
+            self.settings = changed
+            if self.state == "active":
+                self.on_parameters()
         return SetParametersResult(successful=True)
 
     def _publish_diagnostics(self) -> None:
@@ -279,5 +305,5 @@ class ManagedNode(LifecycleNode):
         if not now_ns and time.monotonic_ns() - self._made_ns > _CLOCK_PATIENCE_NS:
             self.health.problem("no_clock", "use_sim_time is set, but nothing publishes /clock")
         status = self.health.status(self.state, values)
-        header = wire.encode.header(now_ns)
+        header = wire.header(now_ns)
         self._diagnostics_out.publish(DiagnosticArray(header=header, status=[status]))

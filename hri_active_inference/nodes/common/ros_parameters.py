@@ -12,17 +12,18 @@ from rclpy.parameter import Parameter
 from hri_active_inference.errors import ParameterError
 from hri_active_inference.parameters import Parameters, check_names
 from hri_active_inference.parameters.base import is_live
+from hri_active_inference.parameters.nodes import NodeParameters
 
 _SOURCE_FLAGS = ("--params-file", "--param", "-p")
 
 
 class RosParameters:
-    """Declares groups on a node that was made with its overrides declared automatically."""
+    """Declares settings on a node that was made with its overrides declared automatically."""
 
-    def __init__(self, node: Node, groups: Sequence[type[Parameters]]) -> None:
-        self._node, self._groups = node, groups
+    def __init__(self, node: Node, settings: type[Parameters]) -> None:
+        self._node, self._settings = node, settings
         self._given = list(node.get_parameters_by_prefix(""))
-        self._fields = {name: f for group in groups for name, f in group.model_fields.items()}
+        self._fields = NodeParameters.model_fields | settings.model_fields
         for name, declared in self._fields.items():
             if name in self._given:
                 node.undeclare_parameter(name)
@@ -53,25 +54,26 @@ class RosParameters:
             reader.destroy_node()
         node.set_parameters([given for name, given in last.items() if name in self._fields])
 
-    def read(self) -> dict[str, Any]:
+    def read(self) -> Parameters:
         """All values, checked and converted."""
         check_names(self._given)
         return self._checked({})
 
-    def check_change(self, changes: Iterable[Parameter], *, running: bool) -> dict[str, Any]:
-        """The checked values of those changes that are this package's settings."""
+    def check_change(self, changes: Iterable[Parameter], *, running: bool) -> Parameters | None:
+        """The settings after these changes; None if they change nothing that is in use."""
         ours = {change.name: change.value for change in changes if change.name in self._fields}
-        if not running:
-            return {}  # configuring checks them together, so they can be mended in any order
+        if not running or not ours:
+            return None  # configuring checks them together, so they can be mended in any order
         for name in ours:
             if not is_live(self._fields[name]):
                 raise ParameterError(f"parameter '{name}' can change only while unconfigured")
-        return {name: value for name, value in self._checked(ours).items() if name in ours}
+        return self._checked(ours)
 
-    def _checked(self, changes: dict[str, Any]) -> dict[str, Any]:
+    def _checked(self, changes: dict[str, Any]) -> Parameters:
         values = {name: self._node.get_parameter(name).value for name in self._fields} | changes
         values = {name: _plain(value) for name, value in values.items()}
-        return {k: v for group in self._groups for k, v in group.pick(values).model_dump().items()}
+        NodeParameters.pick(values)
+        return self._settings.pick(values)
 
 
 def _plain(value: Any) -> Any:

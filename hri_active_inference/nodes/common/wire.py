@@ -1,13 +1,18 @@
-"""rclpy's side of the topics: message classes and quality of service."""
+"""rclpy's side of the topics: message classes, quality of service, and standard messages' parts."""
 
 from importlib import import_module
 from typing import Any
 
+from builtin_interfaces import msg
+from geometry_msgs.msg import Point, Pose, Quaternion
 from rclpy.duration import Duration
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
+from std_msgs.msg import Header
 
-from hri_active_inference.messages import Encoder, topics
+from hri_active_inference import values
+from hri_active_inference.messages import topics
+from hri_active_inference.stamps import NS_PER_S
 
 # Volatile, so that a controller that joins late never gets an old command.
 RELIABLE = QoSProfile(depth=2000)
@@ -23,18 +28,41 @@ def message_class(name: str) -> Any:
     return getattr(import_module(f"{package}.{kind}"), message)
 
 
-def topic_class(topic: str) -> Any:
-    """The class of one of the package's topics, in any namespace."""
-    (name,) = (kind for known, kind in topics.TYPES.items() if _is(topic, known))
-    return message_class(name)
+def topic(name: str) -> topics.Topic:
+    """One of the package's topics, in any namespace."""
+    found = topics.find(name)
+    if found is None:
+        raise LookupError(f"{name} is none of the package's topics")
+    return found
 
 
-def topic_qos(topic: str) -> QoSProfile:
-    return LATCHED if _is(topic, topics.SETTINGS) else RELIABLE
+def topic_class(name: str) -> Any:
+    return message_class(topic(name).msgtype)
 
 
-def _is(topic: str, known: str) -> bool:
-    return f"/{topic}".endswith(f"/{known}")
+def topic_qos(name: str) -> QoSProfile:
+    known = topics.find(name)
+    return LATCHED if known and known.latched else RELIABLE
+
+
+def time(stamp_ns: int) -> msg.Time:
+    sec, nanosec = divmod(int(stamp_ns), NS_PER_S)
+    return msg.Time(sec=sec, nanosec=nanosec)
+
+
+def duration(duration_ns: int) -> msg.Duration:
+    return Duration(nanoseconds=int(duration_ns)).to_msg()
+
+
+def header(stamp_ns: int, frame_id: str = "") -> Header:
+    return Header(stamp=time(stamp_ns), frame_id=frame_id)
+
+
+def pose(value: values.Pose) -> Pose:
+    """rclpy takes only Python's own floats."""
+    x, y, z = map(float, value.position)
+    i, j, k, w = map(float, value.orientation)
+    return Pose(position=Point(x=x, y=y, z=z), orientation=Quaternion(x=i, y=j, z=k, w=w))
 
 
 def drain(subscription: Subscription) -> None:
@@ -48,6 +76,3 @@ def drain(subscription: Subscription) -> None:
         if taken is None:
             return
         subscription.callback(taken[0])
-
-
-encode = Encoder(message_class)

@@ -1,7 +1,6 @@
 """Gaze rays and open intentions, as markers for RViz."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Point, Vector3
@@ -11,7 +10,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from hri_active_inference.control.topics import MARKERS
 from hri_active_inference.geometry import axes
-from hri_active_inference.messages import decode, decode_gaze, topics
+from hri_active_inference.messages import decode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
@@ -31,7 +30,7 @@ _ACTION_COLOURS = {Action.TOUCH: _BLUE, Action.WITHDRAW: _RED}
 
 class MarkersNode(ManagedNode):
     NAME = "markers"
-    GROUPS = (MarkerParameters,)
+    settings: MarkerParameters
 
     def configure(self) -> None:
         self._markers = self.publisher(MARKERS, MarkerArray, wire.RELIABLE)
@@ -43,14 +42,13 @@ class MarkersNode(ManagedNode):
         for agent in Agent:
             keep = partial(self._gaze.__setitem__, agent)
             self.subscribe(topics.GAZE[agent], keep, qos=qos_profile_sensor_data, raw=True)
-        self.subscribe(topics.INTENTIONS, self._on_intention, qos=wire.SENSOR)
+        self.subscribe_values(topics.INTENTIONS, self._on_intention, qos=wire.SENSOR)
         self.add_timer(_PERIOD_S, self._draw)
 
     def clock_jumped(self, *, backward: bool) -> None:
         self._intentions.clear()
 
-    def _on_intention(self, message: Any) -> None:
-        intention = decode(message)
+    def _on_intention(self, intention: Intention) -> None:
         if intention.pose.frame_id:
             earlier = self._intentions.get(intention.event_id)
             self._count += 1
@@ -73,13 +71,13 @@ class MarkersNode(ManagedNode):
 
     def _ray(self, agent: Agent, message: bytes) -> list[Marker]:
         sample, setting = decode_gaze([message]), f"{agent.value}_ray_frame"
-        frame = self.config[setting] or sample.frame_id
+        frame = getattr(self.settings, setting) or sample.frame_id
         if not frame:
             self.health.problem(f"no_{setting}", f"{agent.value} gaze has no frame; set {setting}")
         if not frame or not sample.valid[0]:
             return []
         start = np.nan_to_num(sample.channel("origin")[0])
-        end = start + self.config["ray_length_m"] * axes.unit(sample.direction[0])
+        end = start + self.settings.ray_length_m * axes.unit(sample.direction[0])
         ray = _marker(f"{agent.value} gaze", 0, Marker.ARROW, Pose(frame), _GAZE_COLOURS[agent])
         ray.points = [Point(x=x, y=y, z=z) for x, y, z in (start.tolist(), end.tolist())]
         ray.scale = Vector3(x=0.008, y=0.025, z=0.05)  # the shaft's width, the head's, its length
@@ -101,13 +99,13 @@ def _ball_and_label(number: int, intention: Intention) -> list[Marker]:
 
 def _marker(group: str, number: int, kind: int, pose: Pose, rgb: tuple[float, ...]) -> Marker:
     return Marker(
-        header=wire.encode.header(0, pose.frame_id),  # stamp 0: wherever the frame is now
+        header=wire.header(0, pose.frame_id),  # stamp 0: wherever the frame is now
         ns=group,
         id=number,
         type=kind,
-        pose=wire.encode.pose(pose),
+        pose=wire.pose(pose),
         color=ColorRGBA(r=rgb[0], g=rgb[1], b=rgb[2], a=0.9),
-        lifetime=wire.encode.duration(_LIFETIME_NS),
+        lifetime=wire.duration(_LIFETIME_NS),
     )
 
 

@@ -5,12 +5,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.qos import QoSProfile
 
-from hri_active_inference.messages import decode, decode_gaze, topics
+from hri_active_inference.messages import decode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
@@ -26,13 +27,13 @@ _LEVELS = {DiagnosticStatus.OK: "ok", DiagnosticStatus.WARN: "warn"}
 
 class MonitorNode(ManagedNode):
     NAME = "monitor"
-    GROUPS = (MonitorParameters,)
+    settings: MonitorParameters
 
     def start(self) -> None:
         self._board = board = Board()
         self._lock = threading.Lock()
         server = ExitStack()
-        self._url = server.enter_context(serving(self.config["monitor_port"], self._view))
+        self._url = server.enter_context(serving(self.settings.monitor_port, self._view))
         self.on_undo(server.close)
         self.get_logger().info(f"the monitor is at {self._url}")
 
@@ -43,29 +44,26 @@ class MonitorNode(ManagedNode):
             )
         self.add_timer(_GAZE_PERIOD_S, self._take_gaze)
         # Best effort, so that no publisher ever waits for this node.
-        self._watch(topics.SYNCHRONY, lambda m, now_s: board.on_window(decode(m), now_s))
-        self._watch(topics.GAMMA, lambda m, now_s: board.gamma.add(now_s, m.data))
-        self._watch(topics.INTENTIONS, lambda m, now_s: board.on_intention(decode(m), now_s))
-        self._watch(topics.REACHES, lambda m, _: board.on_reach(decode(m)))
-        self._watch(topics.OUTCOMES, lambda m, _: board.on_outcome(decode(m)))
-        self._watch(topics.SETTINGS, lambda m, _: board.on_settings(decode(m)), qos=wire.LATCHED)
-        self._watch("/diagnostics", self._on_diagnostics, DiagnosticArray)
+        self._watch(topics.SYNCHRONY, board.on_window)
+        self._watch(topics.GAMMA, lambda gamma, now_s: board.gamma.add(now_s, gamma))
+        self._watch(topics.INTENTIONS, board.on_intention)
+        self._watch(topics.REACHES, lambda reach, _: board.on_reach(reach))
+        self._watch(topics.OUTCOMES, lambda outcome, _: board.on_outcome(outcome))
+        self._watch(topics.SETTINGS, lambda entry, _: board.on_settings(entry), qos=wire.LATCHED)
+        on_status = partial(self._locked, self._on_diagnostics)
+        self.subscribe("/diagnostics", on_status, DiagnosticArray, wire.SENSOR, expect="nothing")
 
     def diagnostics(self) -> Mapping[str, object]:
         return {"url": self._url}
 
     def _watch(
-        self,
-        topic: str,
-        take: Callable[[Any, float], None],
-        kind: Any = None,
-        qos: QoSProfile = wire.SENSOR,
+        self, topic: str, take: Callable[[Any, float], None], qos: QoSProfile = wire.SENSOR
     ) -> None:
-        def on_message(message: Any) -> None:
-            with self._lock:
-                take(message, time.monotonic())
+        self.subscribe_values(topic, partial(self._locked, take), qos, expect="nothing")
 
-        self.subscribe(topic, on_message, kind, qos, expect="nothing")
+    def _locked(self, take: Callable[[Any, float], None], value: Any) -> None:
+        with self._lock:
+            take(value, time.monotonic())
 
     def _take_gaze(self) -> None:
         for agent, queue in self._queued.items():

@@ -24,7 +24,7 @@ class BotNode(PlayerNode):
     NAME = "bot"
 
     def configure(self) -> None:
-        if self.config["bot_gaze"] != "follows":
+        if self.settings.bot_gaze != "follows":
             raise HriError("bot_gaze 'humanlike' is for `simulate` only; live, it is 'follows'")
         self.open_outputs([Agent.PARTNER], touches=True, hand=True)
 
@@ -52,9 +52,9 @@ class BotNode(PlayerNode):
         self._session = session
         self.rest()
         if session:
-            random = Random(f"{self.config['player_seed']} {session}")
-            scene = self.play(Bot(random, self.parameters))
-            self._eyes = BotEyes(scene, self.parameters.bot_coupling, random.getrandbits(64))
+            random = Random(f"{self.settings.player_seed} {session}")
+            scene = self.play(Bot(random, self.settings))
+            self._eyes = BotEyes(scene, self.settings.bot_coupling, random.getrandbits(64))
 
 
 def main() -> int:

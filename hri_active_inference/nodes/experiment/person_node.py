@@ -9,16 +9,20 @@ from hri_active_inference.simulation.eyes import Eyes, JointAttention
 from hri_active_inference.simulation.players import Person
 from hri_active_inference.values import Agent, Stamps
 
-from .player import PlayerNode
+from .player import PlayerNode, PlayerNodeSettings
+
+
+class PersonNodeSettings(PlayerNodeSettings, PersonParameters):
+    pass
 
 
 class PersonNode(PlayerNode):
     NAME = "person"
-    GROUPS = (*PlayerNode.GROUPS, PersonParameters)
+    settings: PersonNodeSettings
 
     def configure(self) -> None:
-        self._sides = list(Agent) if self.config["publish_self_gaze"] else [Agent.PARTNER]
-        by_hand = self.config["person_reports"] == "hand"
+        self._sides = list(Agent) if self.settings.publish_self_gaze else [Agent.PARTNER]
+        by_hand = self.settings.person_reports == "hand"
         self.open_outputs(self._sides, touches=not by_hand, hand=by_hand)
 
     def start(self) -> None:
@@ -33,9 +37,9 @@ class PersonNode(PlayerNode):
         return {side: eyes.sample(stamps) for side, eyes in self._eyes.items()}
 
     def _arrive(self) -> None:
-        seed = self.config["player_seed"]
-        scene, random = self.play(Person(Random(seed), self.parameters)), Random(f"{seed} gaze")
-        joint = JointAttention(random.getrandbits(64), self.parameters.human_coupling)
+        seed = self.settings.player_seed
+        scene, random = self.play(Person(Random(seed), self.settings)), Random(f"{seed} gaze")
+        joint = JointAttention(random.getrandbits(64), self.settings.human_coupling)
         self._eyes = {
             side: Eyes(side, scene, joint, random.getrandbits(64), random.getrandbits(64))
             for side in self._sides

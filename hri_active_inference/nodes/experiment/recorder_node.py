@@ -6,26 +6,24 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.experiment.attempts import set_aside
-from hri_active_inference.messages import topics
+from hri_active_inference.messages import decode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.simulation import RecorderParameters
 from hri_active_inference.recordings import BagWriter
 from hri_active_inference.srv import FilePath
+from hri_active_inference.values import Settings
 
 from .study_wire import MIRROR, RECORDING
 
 # The mirror's inputs are the same ones, swapped, so only its decisions are kept.
-_TYPES = topics.TYPES | {
-    f"{MIRROR}/{topic}": topics.TYPES[topic] for topic in (topics.INTENTIONS, topics.OUTCOMES)
-}
+_TOPICS = [*topics.TOPICS, *(f"{MIRROR}/{topic}" for topic in topics.named("output"))]
 _FLUSH_S = 0.5
 
 
@@ -33,7 +31,7 @@ class RecorderNode(ManagedNode):
     """A bag that `~/start` opens is marked as aborted until `~/finish` has closed it."""
 
     NAME = "recorder"
-    GROUPS = (RecorderParameters,)
+    settings: RecorderParameters
 
     def start(self) -> None:
         self._bag: BagWriter | None = None
@@ -48,15 +46,15 @@ class RecorderNode(ManagedNode):
                 raw=True,
                 expect="nothing",
             )
-            for topic in _TYPES
+            for topic in _TOPICS
             if topic != topics.SETTINGS
         ]
         self.add_timer(_FLUSH_S, self._upkeep)
         self.serve("~/start", FilePath, self._on_start)
         self.serve("~/finish", Trigger, self._on_finish)
         self.serve("~/abort", Trigger, self._on_abort)
-        if self.config["bag"]:
-            self._open(self.config["bag"])
+        if self.settings.bag:
+            self._open(self.settings.bag)
 
     def stop(self) -> None:
         self._on_abort(None)
@@ -94,19 +92,19 @@ class RecorderNode(ManagedNode):
         self._written, self._failure = 0, ""
         self._held: dict[str, list[bytes]] | None = {}
         # A new subscriber is sent the latched settings, and the inference node's present beliefs.
-        self._settings = self.create_subscription(
+        self._settings_topic = self.create_subscription(
             wire.topic_class(topics.SETTINGS),
             topics.SETTINGS,
             self._guarded(self._on_settings),
             wire.LATCHED,
             raw=True,
         )
-        self._closing.callback(self.destroy_subscription, self._settings)
+        self._closing.callback(self.destroy_subscription, self._settings_topic)
         self.get_logger().info(f"recording to {path}")
         return path
 
     def _close(self, bag: BagWriter) -> Path:
-        for subscription in (self._settings, *self._inputs):
+        for subscription in (self._settings_topic, *self._inputs):
             wire.drain(subscription)
         self._release_settings()
         if self._bag is None:
@@ -121,7 +119,7 @@ class RecorderNode(ManagedNode):
             self._write(topics.SETTINGS, raw)
             return
         # The latched history reaches back into other people's sessions: keep what is in force.
-        message = deserialize_message(raw, self._settings.msg_type)
+        message = decode(Settings, raw)
         if message.beliefs or message.source != "inference":
             self._held[message.source] = []
         self._held.setdefault(message.source, []).append(raw)
@@ -134,11 +132,11 @@ class RecorderNode(ManagedNode):
 
     def _write(self, topic: str, raw: bytes) -> None:
         if self._bag and self._held is not None and topic == topics.OBJECT_EVENTS:
-            wire.drain(self._settings)
+            wire.drain(self._settings_topic)
             self._release_settings()
         if self._bag:
             with self._stopping_on_failure(self._bag.path):
-                self._bag.write(topic, self.now_ns(), raw, _TYPES[topic])
+                self._bag.write(topic, self.now_ns(), raw)
             self._written += 1
 
     def _upkeep(self) -> None:

@@ -5,14 +5,13 @@ from collections import deque
 from dataclasses import replace
 from functools import partial
 from math import inf
-from typing import Any
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.experiment.protocol import SessionPlan
-from hri_active_inference.messages import decode, decode_gaze, topics
+from hri_active_inference.messages import decode_gaze, encode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
-from hri_active_inference.values import Agent
+from hri_active_inference.values import Agent, Touch
 
 from .study_wire import MIRROR
 
@@ -38,7 +37,7 @@ class Seats:
         for seat in _SEATS:
             on_gaze, on_touch = partial(self._on_gaze, seat), partial(self._on_touch, seat)
             node.subscribe(f"seat{seat}/gaze", on_gaze, gaze_type, wire.SENSOR, raw=True)
-            node.subscribe(f"seat{seat}/touches", on_touch)
+            node.subscribe_values(f"seat{seat}/touches", on_touch)
 
     def check(self, plan: SessionPlan) -> None:
         """Refuse a session whose people could not be seen to look or to touch."""
@@ -62,10 +61,9 @@ class Seats:
         for view, agent in self._roles.get(seat, ()):
             self._outputs[view + topics.GAZE[agent]].publish(raw)
 
-    def _on_touch(self, seat: int, message: Any) -> None:
+    def _on_touch(self, seat: int, touch: Touch) -> None:
         for view, agent in self._roles.get(seat, ()):
-            touch = replace(decode(message), who=agent)
-            self._outputs[view + topics.TOUCHES].publish(wire.encode(touch))
+            self._outputs[view + topics.TOUCHES].publish(encode(replace(touch, who=agent)))
 
 
 def _roles(plan: SessionPlan) -> dict[int, list[tuple[str, Agent]]]:

@@ -19,8 +19,7 @@ from hri_active_inference.experiment.protocol import (
     session_trials,
     trial_event,
 )
-from hri_active_inference.messages import topics
-from hri_active_inference.nodes.common import wire
+from hri_active_inference.messages import encode, topics
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.simulation import ProtocolParameters, TaskParameters
@@ -34,13 +33,16 @@ _TICK_S = 0.01
 _PLAN_FIELDS = ("condition", "participant", "partner", "seat", "category")
 
 
+class TaskNodeSettings(ProtocolParameters, TaskParameters):
+    pass
+
+
 class TaskNode(ManagedNode):
     NAME = "task"
-    GROUPS = (ProtocolParameters, TaskParameters)
+    settings: TaskNodeSettings
 
     def configure(self) -> None:
-        self._protocol = ProtocolParameters.pick(self.config)
-        self._attempts = self._read_roster() if self.config["roster"] else None
+        self._attempts = self._read_roster() if self.settings.roster else None
         self._events = self.publisher(topics.OBJECT_EVENTS)
         if self._attempts:
             self._mirror_events = self.publisher(f"{MIRROR}/{topics.OBJECT_EVENTS}")
@@ -52,7 +54,7 @@ class TaskNode(ManagedNode):
         self._presenter: Presenter | None = None
         self._status = TaskStatus()
         if self._attempts:
-            self._seats, self._crew = Seats(self), Crew(self, self.config["confirm_timeout_s"])
+            self._seats, self._crew = Seats(self), Crew(self, self.settings.confirm_timeout_s)
         self._rest("")
         self.add_timer(_TICK_S, self._tick)
         self.serve("~/start", Trigger, self._on_start)
@@ -99,7 +101,7 @@ class TaskNode(ManagedNode):
 
     def _on_redo(self, request: Any) -> str:
         self._refuse_while_closing()
-        named = self._attempts.named(self.config["run_only"]) if self._attempts else None
+        named = self._attempts.named(self.settings.run_only) if self._attempts else None
         plan = self._plan if self._steps else named or self._plan
         if plan is None:
             raise HriError("no session has run since the node started; name one in run_only")
@@ -120,14 +122,14 @@ class TaskNode(ManagedNode):
     def _read_roster(self) -> Attempts:
         from hri_active_inference.experiment.roster import read_roster  # loads pandas
 
-        pairs = read_roster(Path(self.config["roster"]).expanduser())
-        sessions = [plan for pair in pairs for plan in pair_sessions(pair, self._protocol)]
-        return Attempts(Path(self.config["study_dir"]).expanduser().absolute(), sessions)
+        pairs = read_roster(Path(self.settings.roster).expanduser())
+        sessions = [plan for pair in pairs for plan in pair_sessions(pair, self.settings)]
+        return Attempts(Path(self.settings.study_dir).expanduser().absolute(), sessions)
 
     def _upcoming(self) -> SessionPlan:
         if self._attempts:
-            return self._attempts.upcoming(self.config["run_only"])
-        condition = self.config["single_condition"]
+            return self._attempts.upcoming(self.settings.run_only)
+        condition = self.settings.single_condition
         partner = BOT if condition == "bot" else "partner"
         take = self._plan.take + 1 if self._plan else 1
         name = time.strftime("%Y%m%d-%H%M%S")
@@ -157,18 +159,18 @@ class TaskNode(ManagedNode):
         yield from self._crew.finish()
 
     def _present(self, plan: SessionPlan, order_name: str) -> Steps:
-        trials = session_trials(order_name, plan, self._protocol)
-        presenter = self._presenter = Presenter(trials, self._protocol, self._tick_ns)
+        trials = session_trials(order_name, plan, self.settings)
+        presenter = self._presenter = Presenter(trials, self.settings, self._tick_ns)
         views = [(plan, self._events)]
         if self._attempts and plan.condition == "human":
             views.append((plan.seen_by_partner(), self._mirror_events))
-        showing_s, simulated = self._protocol.showing_s, self.config["label_simulated"]
+        showing_s, simulated = self.settings.showing_s, self.settings.label_simulated
         while presenter.phase != "over":
             yield
             if trial := presenter.advance(self._tick_ns):
                 for view, publisher in views:
                     event = trial_event(view, trial, self._tick_ns, showing_s, simulated=simulated)
-                    publisher.publish(wire.encode(event))
+                    publisher.publish(encode(event))
             if presenter.phase != self._status.phase:
                 news = {"phase": presenter.phase, "trial": presenter.shown, "trials": len(trials)}
                 self._announce(self._status.model_copy(update=news))

@@ -16,7 +16,7 @@ from hri_active_inference.control.poses import load_poses
 from hri_active_inference.control.routes import OverheadRoutes, TaughtRoutes
 from hri_active_inference.control.workspace import Workspace
 from hri_active_inference.geometry.frames import FrameTree
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import nanoseconds
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.tf import listen_to_tf
@@ -31,9 +31,9 @@ _POLL_S = 0.01
 class TrajectoryLink:
     def __init__(self, node: ManagedNode, now: Callable[[], Now]) -> None:
         self._node, self._now = node, now
-        parameters = ArmParameters.pick(node.config)
+        parameters = ArmParameters.pick(node.settings)
         poses = load_poses(parameters.poses_file)
-        routes = TaughtRoutes(poses, Workspace(WorkspaceParameters.pick(node.config)), parameters)
+        routes = TaughtRoutes(poses, Workspace(WorkspaceParameters.pick(node.settings)), parameters)
         drive = TrajectoryDrive(self._send, parameters.trajectory_horizon_s)
         self.arm = Arm(routes, drive, parameters)
         self.commands = node.publisher(topics.TRAJECTORY, JointTrajectory, _NEWEST)
@@ -66,7 +66,7 @@ class TrajectoryLink:
             JointTrajectoryPoint(
                 positions=point.position.tolist(),
                 velocities=point.velocity.tolist(),
-                time_from_start=wire.encode.duration(to_ns(point.time_s)),
+                time_from_start=wire.duration(to_ns(point.time_s)),
             )
             for point in points
         ]
@@ -78,8 +78,8 @@ class ServoLink:
 
     def __init__(self, node: ManagedNode, now: Callable[[], Now]) -> None:
         self._node, self._now = node, now
-        parameters = ArmParameters.pick(node.config)
-        workspace = Workspace(WorkspaceParameters.pick(node.config))
+        parameters = ArmParameters.pick(node.settings)
+        workspace = Workspace(WorkspaceParameters.pick(node.settings))
         self.arm = Arm(OverheadRoutes(workspace, parameters), ServoDrive(self._send), parameters)
         self.commands = node.publisher(topics.SERVO_POSE, PoseStamped, _NEWEST)
         self._frames = workspace.frame, parameters.hand_frame
@@ -107,6 +107,6 @@ class ServoLink:
 
     def _send(self, position: Vectors) -> None:
         # Servo drops a pose whose stamp is not current.
-        header = wire.encode.header(self._node.get_clock().now().nanoseconds, self._frames[0])
-        pose = wire.encode.pose(Pose("", tuple(position), self._orientation))
+        header = wire.header(self._node.get_clock().now().nanoseconds, self._frames[0])
+        pose = wire.pose(Pose("", tuple(position), self._orientation))
         self.commands.publish(PoseStamped(header=header, pose=pose))

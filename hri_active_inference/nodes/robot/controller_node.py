@@ -11,7 +11,7 @@ from std_srvs.srv import SetBool
 from hri_active_inference.control.arm import Now
 from hri_active_inference.control.controller import Controller
 from hri_active_inference.control.topics import CONTACT
-from hri_active_inference.messages import topics
+from hri_active_inference.messages import encode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
@@ -28,18 +28,22 @@ _TICK_S = 0.01
 _DISCOVERY_S = 3.0
 
 
+class ControllerNodeSettings(ControllerParameters, ArmParameters, WorkspaceParameters):
+    pass
+
+
 class ControllerNode(ManagedNode):
     NAME = "controller"
-    GROUPS = (ControllerParameters, ArmParameters, WorkspaceParameters)
+    settings: ControllerNodeSettings
 
     def configure(self) -> None:
-        is_servo = self.config["arm_interface"] == "servo"
+        is_servo = self.settings.arm_interface == "servo"
         self._link = ServoLink(self, self._now) if is_servo else TrajectoryLink(self, self._now)
         self._reaches = self.publisher(topics.REACHES)
         self._touches = self.publisher(topics.TOUCHES)
         self._controller = Controller(
             self._link.arm,
-            ControllerParameters.pick(self.config),
+            self.settings,
             report=self._report,
             warn=self.health.problem,
         )
@@ -58,7 +62,7 @@ class ControllerNode(ManagedNode):
             raw=True,
             expect="messages",
         )
-        needs_contact = self.config["completion"] == "contact"
+        needs_contact = self.settings.completion == "contact"
         self.subscribe(
             CONTACT,
             self._on_contact,
@@ -118,7 +122,7 @@ class ControllerNode(ManagedNode):
         self._controller.tick(self._now())
 
     def _report(self, value: Reach | Touch) -> None:
-        (self._touches if isinstance(value, Touch) else self._reaches).publish(wire.encode(value))
+        (self._touches if isinstance(value, Touch) else self._reaches).publish(encode(value))
 
 
 def main() -> int:

@@ -10,8 +10,7 @@ from hri_active_inference.control.appearances import Appearances, Sighting
 from hri_active_inference.control.topics import DETECTIONS
 from hri_active_inference.control.workspace import Workspace
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages import topics
-from hri_active_inference.messages.decode import decode_pose, nanoseconds
+from hri_active_inference.messages import decode_pose, encode, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
@@ -22,9 +21,13 @@ from hri_active_inference.stamps import to_seconds
 from .locator import Locator
 
 
+class ObjectEventsNodeSettings(DetectionParameters, WorkspaceParameters):
+    pass
+
+
 class ObjectEventsNode(ManagedNode):
     NAME = "object_events"
-    GROUPS = (DetectionParameters, WorkspaceParameters)
+    settings: ObjectEventsNodeSettings
 
     def configure(self) -> None:
         try:
@@ -33,7 +36,7 @@ class ObjectEventsNode(ManagedNode):
             raise HriError(
                 "vision_msgs is not installed; run `sudo apt install ros-$ROS_DISTRO-vision-msgs`"
             ) from None
-        self._workspace = Workspace(WorkspaceParameters.pick(self.config))
+        self._workspace = Workspace(self.settings)
         self._events = self.publisher(topics.OBJECT_EVENTS)
 
     def start(self) -> None:
@@ -53,7 +56,7 @@ class ObjectEventsNode(ManagedNode):
         return {"watching": table.is_watching, "on_table": table.on_table, "latency_s": self._age_s}
 
     def _begin(self) -> None:
-        self._table = Appearances(DetectionParameters.pick(self.config), self._workspace)
+        self._table = Appearances(self.settings, self._workspace)
 
     def _on_frame(self, message: Any) -> None:
         now_ns = self.now_ns()
@@ -69,12 +72,12 @@ class ObjectEventsNode(ManagedNode):
                     return  # without TF the frame says nothing, not even that the table is empty
                 sightings.append(Sighting(seen.object_id, pose))
         for event in self._table.add_frame(stamp_ns, sightings):
-            self._events.publish(wire.encode(event))
+            self._events.publish(encode(event))
 
     def _sighting(self, detection: Any, frame: str) -> Sighting | None:
-        likely = [r for r in detection.results if r.hypothesis.score >= self.config["min_score"]]
+        likely = [r for r in detection.results if r.hypothesis.score >= self.settings.min_score]
         best = max(likely, key=lambda result: result.hypothesis.score, default=None)
-        classes = self.config["object_classes"]
+        classes = self.settings.object_classes
         if best is None or (classes and best.hypothesis.class_id not in classes):
             return None
         # Detectors fill in the hypothesis's pose, the box, or both.

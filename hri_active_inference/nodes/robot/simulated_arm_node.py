@@ -19,10 +19,10 @@ _PERIOD_S = 0.02
 
 class SimulatedArmNode(ManagedNode):
     NAME = "simulated_arm"
-    GROUPS = (ArmParameters,)
+    settings: ArmParameters
 
     def configure(self) -> None:
-        poses = load_poses(self.config["poses_file"] or SIMULATED)
+        poses = load_poses(self.settings.poses_file or SIMULATED)
         self._arm = SimulatedArm(poses.joints, poses.home)
         self._states = self.publisher(topics.JOINT_STATES, JointState, wire.RELIABLE)
 
@@ -46,7 +46,7 @@ class SimulatedArmNode(ManagedNode):
     def _tick(self) -> None:
         self._move()
         state = JointState(
-            header=wire.encode.header(self._moved_ns),
+            header=wire.header(self._moved_ns),
             name=self._arm.joints,
             position=self._arm.state.position.tolist(),
             velocity=self._arm.state.velocity.tolist(),

@@ -11,14 +11,13 @@ from std_msgs.msg import Bool
 from hri_active_inference.control.topics import BUTTON, HAND
 from hri_active_inference.control.touches import TouchWatcher
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages import decode, topics
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import encode, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.robot import TouchParameters, WorkspaceParameters
 from hri_active_inference.parameters.session import SessionParameters
-from hri_active_inference.values import Pose, Touch
+from hri_active_inference.values import ObjectEvent, Pose, Reach, Touch
 
 from .locator import Locator
 
@@ -26,20 +25,24 @@ _TICK_S = 0.05
 _DISCOVERY_S = 3.0
 
 
+class TouchesNodeSettings(TouchParameters, WorkspaceParameters, SessionParameters):
+    pass
+
+
 class TouchesNode(ManagedNode):
     NAME = "touches"
-    GROUPS = (TouchParameters, WorkspaceParameters, SessionParameters)
+    settings: TouchesNodeSettings
 
     def configure(self) -> None:
         self._touches = self.publisher(topics.TOUCHES)
-        self._uses_hand = self.config["touch_source"] == "hand"
+        self._uses_hand = self.settings.touch_source == "hand"
 
     def start(self) -> None:
         self._patient_until_s = time.monotonic() + _DISCOVERY_S
         self._locate = Locator(self)
         self._begin()
-        self._events = self.subscribe(topics.OBJECT_EVENTS, self._on_event)
-        self.subscribe(topics.REACHES, self._on_reach, expect="nothing")
+        self._events = self.subscribe_values(topics.OBJECT_EVENTS, self._on_event)
+        self.subscribe_values(topics.REACHES, self._on_reach, expect="nothing")
         if self._uses_hand:
             self._source = self.subscribe(
                 HAND, self._on_hand, PointStamped, wire.SENSOR, expect="messages"
@@ -64,8 +67,7 @@ class TouchesNode(ManagedNode):
         return {"watching": not is_blind, "open_events": self._watcher.open_events}
 
     def _begin(self) -> None:
-        parameters = TouchParameters.pick(self.config)
-        self._watcher = TouchWatcher(parameters, self.config["max_reach_s"], self._locate)
+        self._watcher = TouchWatcher(self.settings, self.settings.max_reach_s, self._locate)
 
     def _is_blind(self) -> bool:
         if self._uses_hand:
@@ -73,14 +75,14 @@ class TouchesNode(ManagedNode):
             return not self._watcher.sees_hand(now_ns)
         return not self.count_publishers(self._source.topic_name)
 
-    def _on_event(self, message: Any) -> None:
+    def _on_event(self, event: ObjectEvent) -> None:
         now_ns = self.now_ns()  # first, as a jump replaces the watcher
-        self._publish(self._watcher.on_event(decode(message), now_ns))
+        self._publish(self._watcher.on_event(event, now_ns))
 
-    def _on_reach(self, message: Any) -> None:
+    def _on_reach(self, reach: Reach) -> None:
         wire.drain(self._events)
         now_ns = self.now_ns()
-        self._publish(self._watcher.on_reach(decode(message), now_ns))
+        self._publish(self._watcher.on_reach(reach, now_ns))
 
     def _on_hand(self, message: Any) -> None:
         now_ns, point = self.now_ns(), message.point
@@ -88,7 +90,7 @@ class TouchesNode(ManagedNode):
         hand = Pose(message.header.frame_id, (point.x, point.y, point.z))
         if not self._watcher.open_events:
             with suppress(HriError):  # it is reported once an event needs it
-                self._locate.get_ready(hand.frame_id, self.config["arm_frame"])
+                self._locate.get_ready(hand.frame_id, self.settings.arm_frame)
         self._publish(self._watcher.on_hand(hand, stamp_ns, now_ns))
 
     def _on_button(self, message: Any) -> None:
@@ -105,7 +107,7 @@ class TouchesNode(ManagedNode):
 
     def _publish(self, touches: list[Touch]) -> None:
         for touch in touches:
-            self._touches.publish(wire.encode(touch))
+            self._touches.publish(encode(touch))
             if touch.who is None:
                 text = f"cannot tell whether the partner touched in event {touch.event_id!r}"
                 self.health.problem("unclear_touch", text)

@@ -15,7 +15,7 @@ from hri_active_inference.devices.camera import (
     to_rgb,
 )
 from hri_active_inference.devices.camera.models import model_folder
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import nanoseconds
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.nodes.common.tf import listen_to_tf
 from hri_active_inference.parameters.devices import (
@@ -32,19 +32,25 @@ from .source import SourceNode
 _NEWEST = QoSProfile(depth=2, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
+class CameraGazeNodeSettings(
+    SourceParameters, WhoseGazeParameters, FixedFrameParameters, CameraParameters
+):
+    pass
+
+
 class CameraGazeNode(SourceNode):
     NAME = "camera_gaze"
-    GROUPS = (SourceParameters, WhoseGazeParameters, FixedFrameParameters, CameraParameters)
+    settings: CameraGazeNodeSettings
 
     def configure(self) -> None:
-        self._estimator = GazeEstimator(model_folder(self.config["face_models"]))
+        self._estimator = GazeEstimator(model_folder(self.settings.face_models))
         super().configure()
 
     def connect(self) -> None:
         self._info: CameraInfo | None = None
-        if not self.config["still_sensor"]:
+        if not self.settings.still_sensor:
             listen_to_tf(self, self.tree)
-        if not self.config["camera_fov_deg"]:
+        if not self.settings.camera_fov_deg:
             self.subscribe("camera_info", self._on_info, CameraInfo, _NEWEST)
         self.subscribe("image", self._put, Image, _NEWEST, expect="messages")
 
@@ -65,7 +71,7 @@ class CameraGazeNode(SourceNode):
         return Picture(to_rgb(message), self._intrinsics(message.width, message.height))
 
     def _intrinsics(self, width: int, height: int) -> Vectors:
-        if fov_deg := self.config["camera_fov_deg"]:
+        if fov_deg := self.settings.camera_fov_deg:
             return intrinsics_of_fov(width, height, fov_deg)
         # With a guessed lens, part of the camera's own turning would be left in the gaze.
         info = self._info

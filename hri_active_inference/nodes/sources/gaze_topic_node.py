@@ -6,7 +6,7 @@ from geometry_msgs.msg import PoseStamped, Vector3Stamped
 
 from hri_active_inference.devices import GazeSource
 from hri_active_inference.devices.scene import RayTopic
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import nanoseconds
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.nodes.common.tf import listen_to_tf
@@ -21,22 +21,28 @@ from hri_active_inference.values import Agent
 from .source import SourceNode
 
 
+class GazeTopicNodeSettings(
+    SourceParameters, WhoseGazeParameters, FixedFrameParameters, GazeTopicParameters
+):
+    pass
+
+
 class GazeTopicNode(SourceNode):
     NAME = "gaze_topic"
-    GROUPS = (SourceParameters, WhoseGazeParameters, FixedFrameParameters, GazeTopicParameters)
+    settings: GazeTopicNodeSettings
 
     def connect(self) -> None:
-        if self.config["gaze_seen_from"] == "outside" and not self.config["still_sensor"]:
+        if self.settings.gaze_seen_from == "outside" and not self.settings.still_sensor:
             listen_to_tf(self, self.tree)
-        kind = Vector3Stamped if self.config["gaze_message"] == "vector" else PoseStamped
+        kind = Vector3Stamped if self.settings.gaze_message == "vector" else PoseStamped
         self.subscribe("driver_gaze", self._put, kind, wire.SENSOR, expect="messages")
 
     def source(self, agent: Agent) -> GazeSource:
-        self._rays = RayTopic(self.scene(agent), GazeTopicParameters.pick(self.config))
+        self._rays = RayTopic(self.scene(agent), self.settings)
         return self._rays
 
     def _put(self, message: Any) -> None:
-        on_arrival = self.config["gaze_stamp"] == "arrival"
+        on_arrival = self.settings.gaze_stamp == "arrival"
         stamp_ns = self.ros_ns() if on_arrival else nanoseconds(message.header.stamp)
         if not stamp_ns:
             text = "the driver leaves its stamps empty; set gaze_stamp to arrival"

@@ -2,13 +2,13 @@
 
 from collections import deque
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from hri_active_inference.devices import DeviceSource, GazeSource, Supervisor, lsl
 from hri_active_inference.devices.lsl.markers import parse_marker
 from hri_active_inference.devices.lsl.outlets import Outlet
 from hri_active_inference.errors import HriError, ParameterError
-from hri_active_inference.messages import decode, decode_gaze, topics
+from hri_active_inference.messages import decode, decode_gaze, encode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.devices import LslParameters, SourceParameters
@@ -21,16 +21,24 @@ Kind = TypeVar("Kind", bound=Outlet)
 _EVENTS_REMEMBERED = 1000
 
 
+class LslNodeSettings(SourceParameters, LslParameters):
+    pass
+
+
 class LslNode(SourceNode):
     NAME = "lsl"
-    GROUPS = (SourceParameters, LslParameters)
+    settings: LslNodeSettings
     SILENCE = "an LSL gaze stream is connected, but sends no samples; check its tracker"
 
     def agents(self) -> list[Agent]:
-        return [agent for agent in Agent if self.config[f"lsl_{agent.value}_stream"]]
+        return [agent for agent in Agent if self._stream_of(agent)]
+
+    def _stream_of(self, agent: Agent) -> str:
+        settings = self.settings
+        return settings.lsl_self_stream if agent is Agent.SELF else settings.lsl_partner_stream
 
     def configure(self) -> None:
-        self._lsl = parameters = LslParameters.pick(self.config)
+        parameters = self.settings
         if not (self.agents() or parameters.lsl_trial_streams or parameters.lsl_send):
             raise ParameterError(
                 "set lsl_partner_stream, lsl_self_stream, lsl_trial_streams or lsl_send"
@@ -42,8 +50,8 @@ class LslNode(SourceNode):
 
     def connect(self) -> None:
         self._received: deque[str] = deque(maxlen=_EVENTS_REMEMBERED)
-        self._shown: deque[Any] = deque(maxlen=_EVENTS_REMEMBERED)
-        if self.agents() or self._lsl.lsl_trial_streams:
+        self._shown: deque[ObjectEvent] = deque(maxlen=_EVENTS_REMEMBERED)
+        if self.agents() or self.settings.lsl_trial_streams:
             self._receive()
         self._offer()
 
@@ -53,12 +61,12 @@ class LslNode(SourceNode):
     def _receive(self) -> None:
         directory, self._gaze = lsl.Directory(), {}
         for agent in self.agents():
-            selector = self.config[f"lsl_{agent.value}_stream"]
-            device = partial(lsl.open_gaze, directory, selector, self._lsl, self.ros_ns)
+            selector = self._stream_of(agent)
+            device = partial(lsl.open_gaze, directory, selector, self.settings, self.ros_ns)
             self._gaze[agent] = self.supervise(DeviceSource(device))
-        if self._lsl.lsl_trial_streams:
-            self.subscribe(topics.OBJECT_EVENTS, self._shown.append)
-        for selector in dict.fromkeys(self._lsl.lsl_trial_streams):
+        if self.settings.lsl_trial_streams:
+            self.subscribe_values(topics.OBJECT_EVENTS, self._shown.append)
+        for selector in dict.fromkeys(self.settings.lsl_trial_streams):
             trials = Supervisor(partial(lsl.open_trials, directory, selector, self.ros_ns))
             self.add_timer(POLL_S, partial(self._relay_trials, self.supervise(trials)))
 
@@ -74,48 +82,49 @@ class LslNode(SourceNode):
                     continue
                 if isinstance(value, ObjectEvent):
                     self._received.append(value.event_id)
-                    self._events.publish(wire.encode(value))
+                    self._events.publish(encode(value))
                 else:
-                    self._touches.publish(wire.encode(value))
+                    self._touches.publish(encode(value))
 
     def _mark_open_trials_unclear(self) -> None:
         """A touch could now go unheard, so these trials must not teach that there was none."""
         while self._shown:
-            event, now_ns = decode(self._shown.popleft()), self.now_ns()
+            event, now_ns = self._shown.popleft(), self.now_ns()
             end_ns = event.stamp_ns + event.duration_ns
             if now_ns < end_ns:
                 stamp_ns = max(event.stamp_ns, now_ns)
-                self._touches.publish(wire.encode(Touch(stamp_ns, event.event_id, None)))
+                self._touches.publish(encode(Touch(stamp_ns, event.event_id, None)))
 
     def _offer(self) -> None:
-        sent = self._lsl.lsl_send
+        sent = self.settings.lsl_send
         if "events" in sent:
             on_event = partial(self._send_event, self._outlet(lsl.MarkerOutlet, "events"))
             kind = wire.topic_class(topics.OBJECT_EVENTS)
-            self.subscribe(self._lsl.lsl_events_topic, on_event, kind)
+            self.subscribe(self.settings.lsl_events_topic, on_event, kind, raw=True)
         if "intentions" in sent:
             intentions = self._outlet(lsl.MarkerOutlet, "intentions")
-            self.subscribe(topics.INTENTIONS, lambda message: intentions.send(decode(message)))
+            self.subscribe_values(topics.INTENTIONS, intentions.send)
         if "gamma" in sent:
             gamma = self._outlet(lsl.GammaOutlet, "gamma")
-            self.subscribe(topics.GAMMA, lambda message: gamma.send(message.data))
+            self.subscribe_values(topics.GAMMA, gamma.send)
         for agent in Agent:
             if (what := f"{agent.value}_gaze") in sent:
                 on_gaze = partial(self._send_gaze, self._outlet(lsl.GazeOutlet, what))
                 self.subscribe(topics.GAZE[agent], on_gaze, qos=wire.SENSOR, raw=True)
 
     def _outlet(self, kind: type[Kind], what: str) -> Kind:
-        name = f"{self._lsl.lsl_send_name}_{what}"
-        outlet = kind(name, self.ros_ns, self._lsl.lsl_send_axes)
+        name = f"{self.settings.lsl_send_name}_{what}"
+        outlet = kind(name, self.ros_ns, self.settings.lsl_send_axes)
         self.on_undo(outlet.close)
         self.get_logger().info(f"offering {outlet.source_id} to the local network")
         return outlet
 
-    def _send_event(self, outlet: lsl.MarkerOutlet, message: Any) -> None:
-        if message.event_id in self._received:  # its sender would show the object again
-            self._received.remove(message.event_id)
+    def _send_event(self, outlet: lsl.MarkerOutlet, message: bytes) -> None:
+        event = decode(ObjectEvent, message)
+        if event.event_id in self._received:  # its sender would show the object again
+            self._received.remove(event.event_id)
         else:
-            outlet.send(decode(message))
+            outlet.send(event)
 
     def _send_gaze(self, outlet: lsl.GazeOutlet, message: bytes) -> None:
         outlet.send(decode_gaze([message]))

@@ -5,7 +5,7 @@ from sensor_msgs.msg import JointState
 from hri_active_inference.devices import GazeSource
 from hri_active_inference.devices.scene import JointGaze, RobotGaze
 from hri_active_inference.errors import ParameterError
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import nanoseconds
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.nodes.common.tf import listen_to_tf
@@ -19,27 +19,31 @@ from hri_active_inference.values import Agent
 from .source import SourceNode
 
 
+class RobotGazeNodeSettings(SourceParameters, FixedFrameParameters, RobotGazeParameters):
+    pass
+
+
 class RobotGazeNode(SourceNode):
     NAME = "robot_gaze"
-    GROUPS = (SourceParameters, FixedFrameParameters, RobotGazeParameters)
+    settings: RobotGazeNodeSettings
     AGENT = Agent.SELF
 
     def configure(self) -> None:
-        if not (self.config["robot_gaze_frame"] or self.config["robot_gaze_joints"]):
+        if not (self.settings.robot_gaze_frame or self.settings.robot_gaze_joints):
             raise ParameterError("set robot_gaze_frame or robot_gaze_joints")
         super().configure()
 
     def connect(self) -> None:
-        if not self.config["robot_gaze_joints"]:
+        if not self.settings.robot_gaze_joints:
             listen_to_tf(self, self.tree)
         else:
             self.subscribe("joint_states", self._put, JointState, wire.SENSOR, expect="messages")
 
     def source(self, agent: Agent) -> GazeSource:
         scene = self.scene(agent)
-        if not self.config["robot_gaze_joints"]:
-            return RobotGaze(scene, self.config["robot_gaze_frame"], self.ros_ns)
-        self._joints = JointGaze(self.config["robot_gaze_joints"], self.ros_ns, scene.report)
+        if not self.settings.robot_gaze_joints:
+            return RobotGaze(scene, self.settings.robot_gaze_frame, self.ros_ns)
+        self._joints = JointGaze(self.settings.robot_gaze_joints, self.ros_ns, scene.report)
         return self._joints
 
     def _put(self, message: JointState) -> None:

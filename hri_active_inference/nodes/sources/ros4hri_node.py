@@ -4,7 +4,7 @@ from typing import Any
 
 from hri_active_inference.devices import GazeSource
 from hri_active_inference.devices.scene import FaceFrames
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import nanoseconds
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.nodes.common.tf import listen_to_tf
 from hri_active_inference.parameters.devices import (
@@ -18,16 +18,22 @@ from hri_active_inference.values import Agent
 from .source import SourceNode
 
 
+class Ros4HriNodeSettings(
+    SourceParameters, WhoseGazeParameters, FixedFrameParameters, FaceParameters
+):
+    pass
+
+
 class Ros4HriNode(SourceNode):
     NAME = "ros4hri"
-    GROUPS = (SourceParameters, WhoseGazeParameters, FixedFrameParameters, FaceParameters)
+    settings: Ros4HriNodeSettings
     SILENCE = "no face_<id> and gaze_<id> frames come on /tf; start the detector, and face it"
 
     def connect(self) -> None:
         listen_to_tf(self, self.tree, self._on_tf)
 
     def source(self, agent: Agent) -> GazeSource:
-        self._faces = FaceFrames(self.scene(agent), self.config["face_id"])
+        self._faces = FaceFrames(self.scene(agent), self.settings.face_id)
         return self._faces
 
     def _on_tf(self, message: Any) -> None:

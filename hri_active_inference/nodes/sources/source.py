@@ -9,7 +9,11 @@ from hri_active_inference.devices.scene import Scene
 from hri_active_inference.geometry.frames import FrameTree
 from hri_active_inference.messages import encode_gaze, topics
 from hri_active_inference.nodes.common.base import ManagedNode
-from hri_active_inference.parameters.devices import FixedFrameParameters
+from hri_active_inference.parameters.devices import (
+    FixedFrameParameters,
+    SourceParameters,
+    WhoseGazeParameters,
+)
 from hri_active_inference.values import Agent
 
 POLL_S = 0.01
@@ -20,11 +24,12 @@ Kept = TypeVar("Kept", bound=Supervisor[Any])
 class SourceNode(ManagedNode):
     """Publishes a `GazeSource` for each of `agents`. Subclasses fill in the first three methods."""
 
+    settings: SourceParameters
     AGENT: ClassVar[Agent | None] = None  # None: as `gaze_of` says
     SILENCE: ClassVar[str] = ""  # what to report when the source is there, but sends nothing
 
     def agents(self) -> list[Agent]:
-        return [self.AGENT or Agent(self.config["gaze_of"])]
+        return [self.AGENT or Agent(WhoseGazeParameters.pick(self.settings).gaze_of)]
 
     def connect(self) -> None:
         """On activation: open devices, and subscribe."""
@@ -39,7 +44,7 @@ class SourceNode(ManagedNode):
         return supervisor
 
     def scene(self, agent: Agent) -> Scene:
-        return Scene(self.tree, FixedFrameParameters.pick(self.config), self._reporter(agent))
+        return Scene(self.tree, FixedFrameParameters.pick(self.settings), self._reporter(agent))
 
     def configure(self) -> None:
         self._outputs = {agent: self.publisher(topics.GAZE[agent]) for agent in self.agents()}
@@ -61,7 +66,7 @@ class SourceNode(ManagedNode):
         return {f"{agent.value} tracking": feed.tracking for agent, feed in self._feeds.items()}
 
     def _begin(self) -> None:
-        timeout_s = self.config["source_timeout_s"]
+        timeout_s = self.settings.source_timeout_s
         self._feeds = {
             agent: Feed(
                 self.source(agent), self.ros_ns, timeout_s, self._reporter(agent), self.SILENCE

@@ -15,12 +15,16 @@ from hri_active_inference.values import Agent
 from .source import SourceNode
 
 
+class ViveNodeSettings(SourceParameters, WhoseGazeParameters, HeadsetParameters):
+    pass
+
+
 class ViveNode(SourceNode):
     NAME = "vive"
-    GROUPS = (SourceParameters, WhoseGazeParameters, HeadsetParameters)
+    settings: ViveNodeSettings
 
     def connect(self) -> None:
-        device = partial(open_headset, HeadsetParameters.pick(self.config), self.ros_ns)
+        device = partial(open_headset, self.settings, self.ros_ns)
         self._headset = self.supervise(DeviceSource(device))
         self._headset.check_setup()
 

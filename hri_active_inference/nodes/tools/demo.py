@@ -8,10 +8,10 @@ from std_srvs.srv import SetBool, Trigger
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.evaluation.decisions import Config, TrialRecord, join_trials
-from hri_active_inference.messages import decode, topics
+from hri_active_inference.messages import topics
 from hri_active_inference.parameters import load_config
 from hri_active_inference.resources import CONFIG_DIR
-from hri_active_inference.values import ObjectEvent, Output
+from hri_active_inference.values import ObjectEvent, Outcome, Output
 
 from .private_graph import PrivateGraph
 
@@ -61,9 +61,9 @@ class Demo:
         private = {"bag": str(bag.absolute()), "beliefs_dir": str(graph.home)}
         settings |= {**_SCENE, **config, **private}
         self._nodes = {name: graph.start(name, settings) for name in _NODES}
-        graph.subscribe(topics.OBJECT_EVENTS, lambda event: self._events.append(decode(event)))
-        graph.subscribe(topics.INTENTIONS, lambda message: self._outputs.append(decode(message)))
-        graph.subscribe(topics.OUTCOMES, self._on_outcome)
+        graph.subscribe_values(topics.OBJECT_EVENTS, self._events.append)
+        graph.subscribe_values(topics.INTENTIONS, self._outputs.append)
+        graph.subscribe_values(topics.OUTCOMES, self._on_outcome)
 
     def wait_ready(self) -> str:
         """Returns the live monitor's address."""
@@ -97,9 +97,9 @@ class Demo:
             raise HriError(f"the session was cut short: {result}")
         graph.stop(self._nodes["recorder"])
 
-    def _on_outcome(self, message: Any) -> None:
-        self._outputs.append(decode(message))
-        self._closed.append(message.event_id)
+    def _on_outcome(self, outcome: Outcome) -> None:
+        self._outputs.append(outcome)
+        self._closed.append(outcome.event_id)
 
     def _shows(self, node: str, key: str, value: str) -> Callable[[], bool]:
         return lambda: self._graph.figure(self._nodes[node], key) == value

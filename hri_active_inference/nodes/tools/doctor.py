@@ -20,11 +20,11 @@ from rosgraph_msgs.msg import Clock
 from hri_active_inference.devices.checkup import Finding, check_gaze
 from hri_active_inference.devices.source import HEAD_FRAME
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages import decode, decode_gaze, topics
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import decode, decode_gaze, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import make_executor
 from hri_active_inference.parameters.synchrony import SynchronyParameters
+from hri_active_inference.values import Settings
 
 _DISCOVERY_S = 4.0  # a node whose first answer is lost announces itself again within 3 s
 _MAX_SAMPLES = 1_000_000
@@ -88,7 +88,9 @@ class _Doctor:
             on_gaze = partial(self._on_gaze, heard)
             node.create_subscription(wire.topic_class(topic), topic, on_gaze, wire.SENSOR, raw=True)
         settings = wire.topic_class(topics.SETTINGS)
-        node.create_subscription(settings, topics.SETTINGS, self._on_settings, wire.LATCHED)
+        node.create_subscription(
+            settings, topics.SETTINGS, self._on_settings, wire.LATCHED, raw=True
+        )
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_statuses, wire.SENSOR)
         node.create_subscription(Clock, "/clock", self._on_clock, wire.SENSOR)
 
@@ -112,9 +114,9 @@ class _Doctor:
                 heard.clear()  # they were timed by the other clock
         self._simulated_ns = nanoseconds(message.clock)
 
-    def _on_settings(self, message: Any) -> None:
-        if message.source == "synchrony":
-            self._settings = decode(message).parameters
+    def _on_settings(self, message: bytes) -> None:
+        if (settings := decode(Settings, message)).source == "synchrony":
+            self._settings = settings.parameters
 
     def _on_statuses(self, message: DiagnosticArray) -> None:
         inside = self._node.get_namespace().rstrip("/") + "/"
@@ -151,7 +153,10 @@ class _Doctor:
                 yield Finding("fault" if failed else "warning", name, status.message)
 
     def _check_gaze_publishers(self, name: str, topic: str, *, heard: bool) -> Iterator[Finding]:
-        publishers, kind = self._node.get_publishers_info_by_topic(topic), topics.TYPES[name]
+        publishers, kind = (
+            self._node.get_publishers_info_by_topic(topic),
+            topics.TOPICS[name].msgtype,
+        )
         if wrong := [p.topic_type for p in publishers if p.topic_type != kind]:
             remedy = "turn a vector or pose into Gaze with gaze_topic.launch.py"
             yield Finding("fault", topic, f"its type is {wrong[0]}, not {kind}", remedy)
@@ -195,7 +200,7 @@ class _Doctor:
                     )
 
     def _is_ours(self, topic: str, *ends: Any) -> bool:
-        known = map(self._node.resolve_topic_name, topics.TYPES)
+        known = map(self._node.resolve_topic_name, topics.TOPICS)
         return topic in known or any(_name(end) in self._statuses for end in ends)
 
 

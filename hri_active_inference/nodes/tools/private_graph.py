@@ -26,6 +26,7 @@ from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.messages import decode
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import make_executor
 from hri_active_inference.parameters import write_config
@@ -191,6 +192,11 @@ class PrivateGraph:
         self.node.create_subscription(
             kind or wire.topic_class(topic), topic, callback, qos or wire.topic_qos(topic), raw=raw
         )
+
+    def subscribe_values(self, topic: str, callback: Callable[[Any], object]) -> None:
+        """Subscribe to one of the package's topics, for its core values."""
+        kind = wire.topic(topic).value
+        self.subscribe(topic, lambda raw: callback(decode(kind, raw)), raw=True)
 
     def call(self, service: str, kind: Any, **request: Any) -> Any:
         """Call a service, and return its response."""

@@ -15,7 +15,7 @@ from rosgraph_msgs.msg import Clock
 from hri_active_inference.errors import HriError
 from hri_active_inference.evaluation import decisions
 from hri_active_inference.evaluation.decisions import Config, Decisions
-from hri_active_inference.messages import decode, encode_gaze, topics
+from hri_active_inference.messages import decode, encode, encode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.recordings import BagWriter, Recording
 from hri_active_inference.srv import ApplySettings
@@ -113,7 +113,7 @@ class Replay:
 
         graph.wait(is_connected, "the nodes to start")
         for settings in decisions.inference_settings(self._recording, self._config):
-            message = wire.encode(settings)
+            message = deserialize_message(encode(settings), wire.topic_class(topics.SETTINGS))
             answer = graph.call("/inference/apply_settings", ApplySettings, settings=message)
             if not answer.success:
                 raise HriError(f"the inference node refused the settings: {answer.message}")
@@ -126,13 +126,13 @@ class Replay:
                 yield int(stamp_ns), topics.GAZE[agent], message
 
         trials = (
-            (value.stamp_ns, _INPUT_TOPICS[type(value)], wire.encode(value))
+            (value.stamp_ns, _INPUT_TOPICS[type(value)], encode(value))
             for value in decisions.trial_inputs(self._recording)
         )
         return iter(merge(trials, *map(gaze, self._recording.gaze), key=itemgetter(0)))
 
     def _tell_time(self) -> None:
-        self._clock.publish(Clock(clock=wire.encode.time(self._now_ns)))
+        self._clock.publish(Clock(clock=wire.time(self._now_ns)))
         self._told_s = time.monotonic()
 
     def _wait_for_nodes(self, earliest_s: float) -> None:
@@ -149,18 +149,17 @@ class Replay:
         self._graph.wait(have_kept_up, "the nodes to keep up")
 
     def _is_done(self) -> bool:
-        has_all_gaze = self._window is not None and decode(self._window).end_ns >= self._end_ns
+        has_all_gaze = self._window is not None and self._window.end_ns >= self._end_ns
         return has_all_gaze and len(self._outputs) >= len(self._due_ns)
 
     def _on_output(self, topic: str, raw: bytes) -> None:
         self._bag.write(topic, self._now_ns, raw)
         if topic not in (topics.SYNCHRONY, topics.INTENTIONS, topics.OUTCOMES):
             return
-        message = deserialize_message(raw, wire.topic_class(topic))
-        value = decode(message)
+        value = decode(wire.topic(topic).value, raw)
         if topic == topics.SYNCHRONY:
             self._windows_lost |= bool(self._window) and value.closed_ns != self._next_close_ns
-            self._window, self._next_close_ns = message, value.closed_ns + value.hop_ns
+            self._window, self._next_close_ns = value, value.closed_ns + value.hop_ns
         elif not (isinstance(value, Intention) and value.action is Action.WITHDRAW):
             self._outputs.append(value)
 

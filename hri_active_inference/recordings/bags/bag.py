@@ -16,7 +16,7 @@ from rosbags.rosbag2 import ReaderError
 from rosbags.serde import SerdeError
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages.cdr import own_store
+from hri_active_inference.messages.layouts import own_store
 
 from .definitions import message_files, store_for
 from .storage import McapFile, Message, SqliteFile, Topic, zstd

@@ -11,18 +11,18 @@ from rosbags.typesys import get_typestore as new_store
 from rosbags.typesys.store import Typestore
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages.cdr import own_store
+from hri_active_inference.messages.layouts import NEWEST_FIRST, own_store
 
 _IDL_SECTION = re.compile(r"^={80}\nIDL: .*\n", re.MULTILINE)
 
 
 @cache
 def differs_from_own(msgtype: str, definition: str) -> bool:
-    """Whether a bag's definition lays a message out differently from ours of the same name."""
-    own = own_store()
-    if not definition or definition == own.generate_msgdef(msgtype, ros_version=2)[0]:
+    """Whether a bag's definition lays a message out differently from each version of ours."""
+    if not definition or definition == own_store().generate_msgdef(msgtype, ros_version=2)[0]:
         return False
-    return store_for(msgtype, definition, ()).hash_rihs01(msgtype) != own.hash_rihs01(msgtype)
+    theirs = store_for(msgtype, definition, ()).hash_rihs01(msgtype)
+    return all(theirs != own_store(version).hash_rihs01(msgtype) for version in NEWEST_FIRST)
 
 
 def store_for(msgtype: str, definition: str, folders: Iterable[Path]) -> Typestore:

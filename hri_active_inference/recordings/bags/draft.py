@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from hri_active_inference.messages import topics
+from hri_active_inference.messages.layouts import PACKAGE
 from hri_active_inference.recordings.mapping import UNFILLED
 from hri_active_inference.values import Agent
 
@@ -17,6 +18,7 @@ from .definitions import differs_from_own
 from .foreign import BAG_TIME, STANDARD_GAZE, fields_of
 
 _SAMPLE = 20
+_OWN_TYPES = {t.msgtype for t in topics.TOPICS.values() if t.msgtype.startswith(PACKAGE)}
 _NO_INPUT = re.compile(r"(tf2_msgs|rcl_interfaces|rosgraph_msgs|sensor_msgs|diagnostic_msgs)/")
 _PARTNER = re.compile(r"partner|human|person|user|other")
 
@@ -52,7 +54,7 @@ def draft_map(bag: Bag) -> str:
 
 def _candidates(bag: Bag) -> Iterator[str]:
     for name, topic in bag.topics.items():
-        if topic.msgtype in topics.TYPES.values() and topic.msgtype.startswith("hri_active_"):
+        if topic.msgtype in _OWN_TYPES:
             if differs_from_own(topic.msgtype, topic.definition) and topic.count:
                 yield name
         elif topic.count and bag.can_decode(name) and not _NO_INPUT.match(topic.msgtype):

@@ -124,7 +124,7 @@ def _gaze(bag: Bag, fields: GazeFields) -> GazeStream:
 def _usual_fields(topic: Topic) -> dict[str, Any]:
     if topic.msgtype in STANDARD_GAZE:
         return STANDARD_GAZE[topic.msgtype]
-    is_gaze = topic.msgtype == topics.TYPES[topics.GAZE[Agent.SELF]]
+    is_gaze = topic.msgtype == topics.TOPICS[topics.GAZE[Agent.SELF]].msgtype
     if is_gaze and not differs_from_own(topic.msgtype, topic.definition):
         channels = {channel: (channel,) for channel in CHANNELS}
         return channels | {"valid": ("valid",), "axes": "ros", "length_unit": "m"}

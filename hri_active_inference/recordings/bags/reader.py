@@ -90,7 +90,7 @@ def _split(bag: Bag, mapping: SourceMap) -> tuple[dict[str, str], dict[str, Any]
         elif name.startswith(_TF_SOURCES):
             kind, _, which = name.partition(":")
             foreign[role] = GazeFields.model_validate({kind: which})
-        elif bag.topics[existing_topic(name, bag.topics)].msgtype == topics.TYPES[role]:
+        elif bag.topics[existing_topic(name, bag.topics)].msgtype == topics.TOPICS[role].msgtype:
             named[role] = name
         else:
             foreign[role] = GazeFields(topic=name)
@@ -102,10 +102,13 @@ def _read_own_types(
 ) -> tuple[dict[Agent, GazeStream], dict[str, list[Any]]]:
     for role, name in found.items():
         topic = bag.topics[name]
-        if topic.msgtype != topics.TYPES[role] or differs_from_own(topic.msgtype, topic.definition):
+        if topic.msgtype != topics.TOPICS[role].msgtype or differs_from_own(
+            topic.msgtype, topic.definition
+        ):
             raise HriError(
                 f"{name} holds a {topic.msgtype} that differs from this release's "
-                f"{topics.TYPES[role]}; say how to read it with --map, which `hri-aif info` drafts"
+                f"{topics.TOPICS[role].msgtype}; say how to read it with --map, which "
+                "`hri-aif info` drafts"
             )
     raws: dict[str, list[bytes]] = {name: [] for name in found.values()}
     sides = {agent: found[role] for agent, role in topics.GAZE.items() if role in found}
@@ -128,7 +131,7 @@ def _read_own_types(
             decode_pending(name)
         streams[name] = GazeStream.concatenate(parts.pop(name))
     values = {
-        role: list(map(decode, map(bag.decoder(name), raws[name])))
+        role: [decode(topics.TOPICS[role].value, raw) for raw in raws[name]]
         for role, name in found.items()
         if name not in streams
     }

@@ -38,7 +38,11 @@ def find_topics(
     open_roles = [role for role in ROLES if role not in named and role not in skipped]
 
     def unused(role: str) -> list[str]:
-        typed = (name for name, topic in available.items() if topic.msgtype == topics.TYPES[role])
+        typed = (
+            name
+            for name, topic in available.items()
+            if topic.msgtype == topics.TOPICS[role].msgtype
+        )
         return sorted(name for name in typed if name not in found.values())
 
     for role in open_roles:

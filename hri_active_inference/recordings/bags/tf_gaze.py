@@ -14,7 +14,7 @@ from hri_active_inference.gaze.faces import FACE_PREFIX, GAZE_PREFIX, FaceGaze
 from hri_active_inference.gaze.head_motion import HeadMotionFilter
 from hri_active_inference.geometry import axes
 from hri_active_inference.geometry.frames import FrameTree, axes_of, is_fixed, own_frame
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import nanoseconds
 from hri_active_inference.recordings.mapping import GazeFields
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Vectors

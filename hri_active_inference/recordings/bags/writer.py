@@ -17,7 +17,8 @@ from tqdm import tqdm
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
-from hri_active_inference.messages import cdr, encode_gaze, topics
+from hri_active_inference.messages import encode, encode_gaze, topics
+from hri_active_inference.messages.layouts import own_store
 from hri_active_inference.recordings.clocks import by_stamp, in_stamp_order, span_ns
 from hri_active_inference.recordings.recording import Recording
 from hri_active_inference.stamps import LAST_STAMP_NS
@@ -75,11 +76,12 @@ class BagWriter:
         """Create a topic, so that the bag has it even if it stays empty."""
         plain = topic.lstrip("/")
         if "/" + plain not in self._connections:
-            latched = plain.rpartition("/")[2] in (topics.SETTINGS, "tf_static")
+            known = topics.find(plain)
+            latched = known.latched if known else plain.endswith("tf_static")
             self._connections["/" + plain] = self._writer.add_connection(
                 "/" + plain,
-                msgtype or topics.TYPES[plain],
-                typestore=cdr.own_store(),
+                known.msgtype if known and not msgtype else str(msgtype),
+                typestore=own_store(),
                 offered_qos_profiles=[_reliable(latched)],
             )
         self._connections[topic] = self._connections["/" + plain]
@@ -160,7 +162,7 @@ def _value_messages(
 ) -> Iterator[tuple[str, int, bytes]]:
     for value in by_stamp(values):
         # Settings may date from long before, and a player would wait that long.
-        yield topic, max(value.stamp_ns, first_ns), cdr.to_bytes(value)
+        yield topic, max(value.stamp_ns, first_ns), encode(value)
 
 
 def _reliable(latched: bool) -> bag_types.Qos:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages.decode import nanoseconds
+from hri_active_inference.messages import nanoseconds
 
 from .text import MAX_LINE, open_text
 
