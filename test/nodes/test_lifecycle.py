@@ -14,7 +14,7 @@ from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from hri_active_inference.nodes.common.base import ManagedNode
-from hri_active_inference.nodes.tools.private_graph import NodeProcess
+from hri_active_inference.nodes.tools.processes import NodeProcess
 from hri_active_inference.values import Action, ObjectEvent, Reach
 
 

@@ -7,16 +7,11 @@ import os
 import random
 import signal
 import socket
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
@@ -29,7 +24,8 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.messages import decode
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import make_executor
-from hri_active_inference.parameters import write_config
+
+from .processes import NodeProcess, NodeProcesses
 
 PATIENCE_S = 120.0  # a first start compiles kernels, perhaps on a slow and busy machine
 _DOMAINS = range(20, 101)  # higher ones use ports that Linux hands out to others
@@ -46,15 +42,26 @@ _ROUTES = (
 @contextmanager
 def private_environment(home: Path) -> Iterator[None]:
     """Point this process's environment, and so its children's, at a free domain on loopback."""
-    with _free_domain() as domain, patch.dict(os.environ):
-        for name in _ROUTES:
+    changes: dict[str, str | None] = dict.fromkeys(_ROUTES)
+    changes |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_HOME": str(home)}
+    if os.environ.get("ROS_DISTRO") == "humble":
+        changes["ROS_LOCALHOST_ONLY"] = "1"
+    with _free_domain() as domain:
+        changes["ROS_DOMAIN_ID"] = str(domain)
+        before = {name: os.environ.get(name) for name in changes}
+        try:
+            _set_environment(changes)
+            yield
+        finally:
+            _set_environment(before)
+
+
+def _set_environment(values: Mapping[str, str | None]) -> None:
+    for name, value in values.items():
+        if value is None:
             os.environ.pop(name, None)
-        os.environ.update(
-            ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_HOME=str(home)
-        )
-        if os.environ.get("ROS_DISTRO") == "humble":
-            os.environ["ROS_LOCALHOST_ONLY"] = "1"
-        yield
+        else:
+            os.environ[name] = value
 
 
 @contextmanager
@@ -76,29 +83,13 @@ def _free_domain() -> Iterator[int]:
     raise HriError("every ROS domain on this machine is in use")
 
 
-def _module_of(executable: str) -> str:
-    nodes = Path(__file__).parents[1]
-    (file,) = nodes.rglob(f"{executable}_node.py")
-    return ".".join(file.with_suffix("").relative_to(nodes.parents[1]).parts)
-
-
-@dataclass(eq=False)
-class NodeProcess:
-    name: str  # fully qualified
-    process: subprocess.Popen[bytes]
-    log_path: Path
-
-    @property
-    def log(self) -> str:
-        return self.log_path.read_text(encoding="utf-8", errors="replace")
-
-
 class PrivateGraph:
     """Starts nodes, and talks to them through a node of its own. Use it in a `with`."""
 
     def __enter__(self) -> "PrivateGraph":
         with ExitStack() as stack:
-            self.home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hri-aif-")))
+            self._processes = stack.enter_context(NodeProcesses(isolated=True))
+            self.home, self.running = self._processes.folder, self._processes.running
             stack.enter_context(private_environment(self.home))
             context = Context()
             rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
@@ -108,8 +99,7 @@ class PrivateGraph:
             self._executor = make_executor(context)
             stack.callback(self._executor.shutdown)
             self._executor.add_node(self.node)
-            self.running: list[NodeProcess] = []
-            stack.callback(self._stop_all)
+            stack.callback(self._processes.stop_all)  # while the domain is still claimed
             self.diagnostics: dict[str, dict[str, str]] = {}  # the newest of each node, by name
             self.subscribe("/diagnostics", self._on_diagnostics, DiagnosticArray)
             self._exit = stack.pop_all()
@@ -128,22 +118,10 @@ class PrivateGraph:
         remap: Mapping[str, str] | None = None,
     ) -> NodeProcess:
         """Start `<executable>_node.py` without waiting for it."""
-        name, namespace = name or executable, "/" + namespace.strip("/")
-        folder = Path(tempfile.mkdtemp(prefix=name, dir=self.home))
-        arguments = ["--ros-args", "-r", f"__ns:={namespace}", "-r", f"__node:={name}"]
-        if parameters:
-            write_config(folder / "parameters.yaml", parameters)
-            arguments += ["--params-file", str(folder / "parameters.yaml")]
-        for source, target in (remap or {}).items():
-            arguments += ["-r", f"{source}:={target}"]
-        command = [sys.executable, "-m", _module_of(executable), *arguments]
-        with (folder / "log").open("wb") as log:
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=folder
-            )
-        started = NodeProcess(f"{namespace.rstrip('/')}/{name}", process, folder / "log")
+        started = self._processes.start(
+            executable, parameters, namespace=namespace, name=name, remap=remap
+        )
         self.diagnostics.pop(started.name, None)
-        self.running.append(started)
         return started
 
     def wait_active(self, *nodes: NodeProcess) -> None:
@@ -166,13 +144,7 @@ class PrivateGraph:
 
     def stop(self, node: NodeProcess, how: int = signal.SIGINT) -> int:
         """End a node, and return its exit code."""
-        self.running.remove(node)
-        node.process.send_signal(how)
-        try:
-            return node.process.wait(30)
-        except subprocess.TimeoutExpired:
-            node.process.kill()
-            return node.process.wait()
+        return self._processes.stop(node, how)
 
     def publisher(self, topic: str, kind: Any = None, qos: QoSProfile | None = None) -> Publisher:
         """`kind` and `qos` default to those of the package's topic, in any namespace."""
@@ -214,9 +186,8 @@ class PrivateGraph:
         """Take messages until `done()`. A node that ends meanwhile is an error."""
         deadline_s = time.monotonic() + timeout_s
         while not done():
-            for node in self.running:
-                if node.process.poll() is not None:
-                    raise HriError(f"{node.name} ended while waiting for {what}:\n{node.log}")
+            for node in self._processes.ended():
+                raise HriError(f"{node.name} ended while waiting for {what}:\n{node.log}")
             if time.monotonic() > deadline_s:
                 logs = "".join(node.log[-2000:] for node in self.running)
                 raise HriError(f"waited {timeout_s:g} s in vain for {what}\n{logs}".strip())
@@ -229,9 +200,3 @@ class PrivateGraph:
             # The last words of a node that was killed may come after its successor has started.
             if not pids or values.get("pid") in pids:
                 self.diagnostics[status.name] = values | {"message": status.message}
-
-    def _stop_all(self) -> None:
-        for node in self.running:
-            node.process.terminate()  # all at once, so that they end side by side
-        for node in list(self.running):
-            self.stop(node, signal.SIGCONT)
