@@ -7,7 +7,8 @@ unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 # Messages and node executables are generated, so a change to them needs a new install.
-BUILD_INPUTS := pyproject.toml setup.py CMakeLists.txt $(wildcard requirements*.txt msg/*.msg srv/*.srv)
+BUILD_INPUTS := pyproject.toml setup.py CMakeLists.txt standard_interfaces/build.py \
+  $(wildcard requirements*.txt msg/*.msg srv/*.srv standard_interfaces/*_msgs/*/*)
 
 .PHONY: demo test lint soak install-test bench docs
 

@@ -53,6 +53,9 @@ class InstallRosPrefix(install_data):
             defines = [f"-D{name}={value}" for name, value in options.items()]
             subprocess.run(["cmake", "-S.", f"-B{build}", "-GNinja", *defines], env=env, check=True)
             subprocess.run(["cmake", "--build", build, "--target", "install"], env=env, check=True)
+        standard = sorted(Path("standard_interfaces").glob("*_msgs"))
+        builder = [sys.executable, "standard_interfaces/build.py"]
+        subprocess.run([*builder, prefix / SITE, *standard], check=True)
         (prefix / SITE / PACKAGE / "__init__.py").unlink()  # rosidl's empty one would hide ours
         for leftover in [*(prefix / SITE).glob("*.egg-info/*"), *prefix.rglob("*.pyc")]:
             leftover.unlink()

@@ -6,7 +6,6 @@ from math import dist
 import numpy as np
 import pytest
 from support.graph import Graph
-from support.interfaces import provide_interfaces
 from support.robot import CONFIG, PLACES, intention
 
 from hri_active_inference.control import topics
@@ -70,7 +69,6 @@ class Servo:
 
 @pytest.fixture(scope="module")
 def servo():
-    provide_interfaces()
     with Graph() as graph:
         yield Servo(graph)
 

@@ -5,7 +5,6 @@ import time
 
 import pytest
 from support.graph import Graph
-from support.interfaces import provide_interfaces
 from support.robot import CONFIG, PLACES
 
 from hri_active_inference.control import topics
@@ -82,7 +81,6 @@ class Table:
 
 @pytest.fixture(scope="module")
 def table():
-    provide_interfaces()
     with Graph() as graph:
         yield Table(graph)
 

@@ -6,7 +6,6 @@ import time
 import numpy as np
 import pytest
 from support.headset import StandInHeadset
-from support.interfaces import provide_interfaces
 from support.scene import CAMERA, OPTICAL, START_NS, facing_robot, left_deg, turned
 
 pytest.importorskip("rclpy", reason="needs ROS 2")
@@ -32,7 +31,6 @@ class Robot:
     """Sources that follow its clock, as they would a bag's. Each has a namespace of its own."""
 
     def __init__(self, graph):
-        provide_interfaces()
         self.graph, self.now_ns, self.nodes, self._heard = graph, START_NS, {}, {}
         self._clock = graph.publisher("/clock", Clock, wire.RELIABLE)
         self._tf_message = wire.message_class("tf2_msgs/msg/TFMessage")

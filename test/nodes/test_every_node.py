@@ -8,7 +8,6 @@ from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
 from rclpy.parameter import parameter_value_to_python
 from support.headset import StandInHeadset, made_up_rows
-from support.interfaces import provide_interfaces
 from support.namespace import in_network_namespace
 
 from hri_active_inference import nodes
@@ -43,7 +42,6 @@ def check_managed(graph, executable, settings):
 
 @pytest.mark.parametrize("executable", sorted(EVERY_NODE - WITH_A_TEST_OF_THEIR_OWN))
 def test_a_node_can_be_managed(graph, executable):
-    provide_interfaces()
     check_managed(graph, executable, SETTINGS)
 
 

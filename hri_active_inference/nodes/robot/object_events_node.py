@@ -5,13 +5,13 @@ from math import nan
 from typing import Any
 
 from rclpy.qos import qos_profile_sensor_data
+from vision_msgs.msg import Detection3DArray
 
 from hri_active_inference.control.appearances import Appearances, Sighting
 from hri_active_inference.control.topics import DETECTIONS
 from hri_active_inference.control.workspace import Workspace
 from hri_active_inference.errors import HriError
 from hri_active_inference.messages import decode_pose, encode, nanoseconds, topics
-from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.robot import DetectionParameters, WorkspaceParameters
@@ -30,12 +30,6 @@ class ObjectEventsNode(ManagedNode):
     settings: ObjectEventsNodeSettings
 
     def configure(self) -> None:
-        try:
-            self._kind = wire.message_class("vision_msgs/msg/Detection3DArray")
-        except ImportError:
-            raise HriError(
-                "vision_msgs is not installed; run `sudo apt install ros-$ROS_DISTRO-vision-msgs`"
-            ) from None
         self._workspace = Workspace(self.settings)
         self._events = self.publisher(topics.OBJECT_EVENTS)
 
@@ -43,7 +37,7 @@ class ObjectEventsNode(ManagedNode):
         self._locate, self._age_s = Locator(self), nan
         self._begin()
         self.subscribe(
-            DETECTIONS, self._on_frame, self._kind, qos_profile_sensor_data, expect="messages"
+            DETECTIONS, self._on_frame, Detection3DArray, qos_profile_sensor_data, expect="messages"
         )
 
     def clock_jumped(self, *, backward: bool) -> None:
