@@ -189,7 +189,9 @@ class ManagedNode(LifecycleNode):
 
     def add_timer(self, period_s: float, callback: Callable[[], object]) -> None:
         """Call on steady time, so that watchdogs run on while `/clock` stops or jumps."""
-        made = self.create_timer(period_s, self._guarded(callback), clock=self._steady)
+        guarded = self._guarded(callback)
+        # Kilted passes a TimerInfo to any callback that can take an argument.
+        made = self.create_timer(period_s, lambda: guarded(), clock=self._steady)
         self.on_undo(lambda: self.destroy_timer(made))
 
     def on_undo(self, action: Callable[[], object]) -> None:
