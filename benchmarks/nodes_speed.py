@@ -14,6 +14,7 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import encode, encode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.tools.private_graph import PrivateGraph
+from hri_active_inference.synchrony import Status, Window
 from hri_active_inference.values import ObjectEvent
 
 from .timing import Row, best_seconds, duration
@@ -29,8 +30,7 @@ def rows() -> Iterator[Row]:
         graph.wait_active(synchrony, inference)
         _stream_gaze(graph)
         _spin(graph, WARM_UP_S)
-        if graph.figure(synchrony, "status") != "ok":
-            raise RuntimeError("the synchrony node is not doing its full work")
+        wait_for_synchrony(graph)
 
         pids = synchrony.process.pid, echo.pid
         before = np.array([_cpu_s(pid) for pid in pids])
@@ -45,6 +45,14 @@ def rows() -> Iterator[Row]:
             what = f"event to intention, {name}; an echo"
             yield Row(what, duration(ours), duration(floor), ours / floor, at_most=target)
     yield from _start_up()
+
+
+def wait_for_synchrony(graph: PrivateGraph) -> None:
+    """Until the synchrony node gives values, and so does its full work."""
+    windows: list[Window] = []
+    subscription = graph.subscribe_values(topics.SYNCHRONY, windows.append)
+    graph.wait(lambda: windows and windows[-1].status is Status.OK, "synchrony")
+    graph.node.destroy_subscription(subscription)
 
 
 @contextmanager

@@ -45,6 +45,8 @@ def stop_latencies_s(controller_remap: dict[str, str]) -> list[float]:
     from hri_active_inference.nodes.common import wire
     from hri_active_inference.nodes.tools.private_graph import PrivateGraph
 
+    from .nodes_speed import wait_for_synchrony
+
     place = Pose("base_link", load_poses("simulated").places["far_left"].position)
     config = load_config(CONFIG_DIR / "simulated_arm.yaml") | _SETTINGS
     started: list[str] = []
@@ -65,8 +67,8 @@ def stop_latencies_s(controller_remap: dict[str, str]) -> list[float]:
             for name in _NODES
         }
         graph.wait_active(*nodes.values())
-        graph.wait(lambda: graph.figure(nodes["controller"], "ready") == "True", "the controller")
-        graph.wait(lambda: graph.figure(nodes["synchrony"], "status") == "ok", "synchrony")
+        graph.wait_ready(nodes["controller"])
+        wait_for_synchrony(graph)
         graph.call("/controller/enable", SetBool, data=True)
         pause = random.Random(0)
         for name in map(str, range(REACHES)):

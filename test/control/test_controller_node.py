@@ -35,7 +35,7 @@ def test_a_reach_arrives_reports_its_touch_and_teaches(cell):
     for command in cell.commands:  # a stamp, or a point at time 0, could be refused as over
         assert nanoseconds(command.header.stamp) == 0
         assert nanoseconds(command.points[0].time_from_start) > 0
-    assert cell.graph.figure(cell.nodes["simulated_arm"], "count refused") is None
+    assert cell.graph.diagnostic(cell.nodes["simulated_arm"], "count refused") is None
 
 
 def test_the_partners_touch_sends_the_arm_home(cell):

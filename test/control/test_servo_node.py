@@ -36,7 +36,7 @@ class Servo:
             "controller", CONFIG | patient | servo | {"use_sim_time": True, "intention_age_s": 20}
         )
         graph.wait_heard(self.node, "reaches")
-        self.run_until(lambda: graph.figure(self.node, "ready") == "True")
+        self.run_until(lambda: graph.diagnostic(self.node, "ready") == "True")
         graph.call("/controller/enable", kind("std_srvs/srv/SetBool"), data=True)
 
     def reach(self, event_id):

@@ -59,7 +59,7 @@ class Table:
         self.graph.wait(fed, "the table's nodes")
 
     def is_watching(self, name):
-        return self.graph.figure(self.nodes[name], "watching") == "True"
+        return self.graph.diagnostic(self.nodes[name], "watching") == "True"
 
     def put_hand(self, x, y, z):
         header = wire.header(self.graph.now_ns(), "camera")
@@ -126,7 +126,7 @@ def test_a_button_is_the_partners_touch(table):
     touches = graph.values("/desk/touches")
     button = table.publisher(f"/desk/{topics.BUTTON}", "std_msgs/msg/Bool")
     graph.wait_heard(node, "/desk/touches")
-    graph.wait(lambda: graph.figure(node, "watching") == "True", "the button to be found")
+    graph.wait(lambda: graph.diagnostic(node, "watching") == "True", "the button to be found")
     graph.sender("/desk/object_events")(ObjectEvent(graph.now_ns(), "e", "cup", to_ns(60)))
     table.feed_until(lambda: button.publish(button.msg_type(data=True)), lambda: touches)
     assert [(touch.event_id, touch.who) for touch in touches] == [("e", Agent.PARTNER)]

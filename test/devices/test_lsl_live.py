@@ -179,7 +179,7 @@ def test_the_bridge_in_and_out(graph):
         heard = look(agent, right)
         assert np.allclose(heard.direction, [0.8, -right, 0])
         assert np.quantile(np.diff(heard.stamp_ns), 0.2) > to_ns(0.005)
-    graph.wait(lambda: "it could be eyes@" in graph.figure(unsure, "message"), "the refusal")
+    graph.wait(lambda: "it could be eyes@" in graph.diagnostic(unsure, "message"), "the refusal")
     rows, _ = sent["self_gaze"].pull_chunk(0, 10_000)
     assert np.nanmax(np.array(rows)[:, :3], axis=0) == pytest.approx([0.6, 0, 0.8])
 
@@ -208,7 +208,7 @@ def test_the_bridge_in_and_out(graph):
     # Senders go, and one comes back
     del senders[Agent.PARTNER], trials
     graph.wait(lambda: any(t.event_id == "e2" and t.who is None for t in touches), "the doubt")
-    graph.wait(lambda: graph.figure(bridge, "partner tracking") == "False", "the loss")
+    graph.wait(lambda: graph.diagnostic(bridge, "partner tracking") == "False", "the loss")
     assert not decode_gaze(gaze[Agent.PARTNER][-1:]).valid.any()
     senders[Agent.PARTNER] = outlet("eyes", "serial-2")
     assert np.allclose(look(Agent.PARTNER, 0).direction, [1, 0, 0])

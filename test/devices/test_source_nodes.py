@@ -72,7 +72,7 @@ class Robot:
         return gaze
 
     def says(self, name, text):
-        return text in (self.graph.figure(self.nodes[name], "message") or "")
+        return text in (self.graph.diagnostic(self.nodes[name], "message") or "")
 
     def _links(self, links):
         message = self._tf_message()

@@ -159,7 +159,7 @@ class TestStudy:
 
         lab.graph.stop(lab.trackers)
         lab.graph.spin_for(2.1)  # a slow discovery may have counted as silence before
-        before = int(lab.graph.figure(task, "count silent /seat1/gaze") or 0)
+        before = int(lab.graph.diagnostic(task, "count silent /seat1/gaze") or 0)
         lab.graph.wait_problem(task, "silent /seat1/gaze", before + 1)
         assert "no gaze is coming on /seat1/gaze" in lab.ask("start").message
 
@@ -231,11 +231,11 @@ def test_a_jump_of_the_clock_either_way_aborts_the_session(graph):
 
     graph.wait_heard(task, topics.OBJECT_EVENTS)
     assert "nothing publishes /clock" in desk.ask("start").message
-    set_clock(1000, lambda: graph.figure(task, "clock") == "running")
+    set_clock(1000, lambda: graph.diagnostic(task, "clock") == "running")
     for jumps, seconds in enumerate((2000, 500), 1):
         desk.do("start")
         desk.wait(phase="lead_in")
-        set_clock(seconds, lambda n=str(jumps): graph.figure(task, "count clock_jump") == n)
+        set_clock(seconds, lambda n=str(jumps): graph.diagnostic(task, "count clock_jump") == n)
         assert desk.wait(phase="idle")["result"] == "the clock jumped"
     assert not events
 
@@ -247,6 +247,6 @@ def test_a_recorder_whose_disk_is_full_keeps_saying_so_and_leaves_its_mark(graph
     psutil.Process(recorder.process.pid).rlimit(psutil.RLIMIT_FSIZE, (20_000, 20_000))
     assert graph.call("/recorder/start", FilePath, path=str(tmp_path / "bag")).success
     graph.wait_problem(recorder, "not_recording", 2)
-    assert "File too large" in graph.figure(recorder, "message")
+    assert "File too large" in graph.diagnostic(recorder, "message")
     assert not graph.call("/recorder/finish", Trigger).success
     assert (tmp_path / "bag" / "ABORTED").exists()

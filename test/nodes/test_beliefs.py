@@ -124,4 +124,4 @@ def test_killed_mid_trial_it_goes_on_with_the_partner_it_had(world):
     world.graph.stop(world.nodes["inference"], signal.SIGKILL)
     world.start("inference")
     assert takes(world)
-    assert world.graph.figure(world.nodes["inference"], "partner_id") == "p10"
+    assert world.graph.diagnostic(world.nodes["inference"], "partner_id") == "p10"

@@ -82,7 +82,7 @@ def test_a_flood_is_refused_and_decisions_go_on(world):
 @pytest.mark.parametrize("offset_s", [-30, 30])
 def test_a_tracker_whose_clock_is_apart_gives_unknown_and_a_diagnostic(world, offset_s):
     def ignored():
-        return int(world.graph.figure(world.nodes["synchrony"], "samples_ignored"))
+        return int(world.graph.diagnostic(world.nodes["synchrony"], "samples_ignored"))
 
     before = warm(world) and ignored()
     assert isnan(world.run(1.5, lambda stamps: looking_around(stamps + to_ns(offset_s))).value)

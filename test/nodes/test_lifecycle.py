@@ -6,6 +6,7 @@ import sys
 import time
 
 import pytest
+from hri_active_inference.msg import NodeStatus
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import SetParameters
@@ -13,6 +14,7 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
+from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.tools.processes import NodeProcess
 from hri_active_inference.values import Action, ObjectEvent, Reach
@@ -29,7 +31,7 @@ def test_a_failed_or_invalid_transition_can_be_tried_again(graph):
         ]
 
     configure, activate = Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE
-    graph.wait(lambda: graph.figure(node, "state") == "unconfigured", "the node")
+    graph.wait(lambda: graph.diagnostic(node, "state") == "unconfigured", "the node")
     assert change(activate, configure) == [False, False]
     assert "'gamma0' cannot be 'high'" in node.log
     mended = Parameter("gamma0", value=1).to_parameter_msg()
@@ -151,6 +153,43 @@ def test_ending_is_quiet_and_withdraws_the_reach(graph, how):
     graph.wait(lambda: len(intentions) == 2, "the withdrawal")
     assert [intention.action for intention in intentions] == [Action.TOUCH, Action.WITHDRAW]
     assert all("Traceback" not in node.log for node in nodes)
+
+
+def test_a_second_node_of_a_name_stops_and_a_killed_one_can_be_replaced(graph):
+    beliefs = {"beliefs_dir": str(graph.home / "beliefs"), "presence": "assumed"}
+    first = graph.start("inference", beliefs | {"partner_id": "p01"})
+    elsewhere = graph.start("inference", namespace="other")
+    settings = graph.values("settings")
+    graph.wait_active(first, elsewhere)
+    second = graph.start("inference", beliefs | {"partner_id": "p02"})
+    second.process.wait(60)
+    assert graph.stop(second) == 1
+    (line,) = second.log.splitlines()
+    assert "/inference is already running" in line
+    graph.wait_active(first)
+    graph.wait(lambda: settings, "the settings in force")
+    assert {entry.partner_id for entry in settings} == {"p01"}
+
+    graph.stop(first, signal.SIGKILL)
+    graph.wait_active(graph.start("inference", beliefs | {"partner_id": "p02"}))
+
+
+def test_of_namesakes_on_two_machines_the_one_that_ran_longer_stays(graph):
+    """The test stands in for the other machine's node, by sending its status."""
+    namesake = graph.publisher("/synchrony/status", NodeStatus, wire.NEWEST)
+    namesake.publish(NodeStatus(host="rig", pid=7, uptime_s=0.0))
+    node = graph.start("synchrony")
+    graph.wait_active(node)
+    namesake.publish(NodeStatus(host="rig", pid=7, uptime_s=1e6))
+    node.process.wait(60)
+    assert graph.stop(node) == 1
+    assert "already running on rig (process 7)" in node.log.splitlines()[-1]
+
+    late = graph.start("synchrony", {"autostart": False})
+    late.process.wait(60)
+    assert graph.stop(late) == 1
+    (line,) = late.log.splitlines()
+    assert "already running on rig" in line
 
 
 def test_a_misnamed_topic_is_warned_of_by_its_resolved_name(graph):

@@ -6,12 +6,40 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
+from diagnostic_msgs.msg import DiagnosticArray
+
 from hri_active_inference.messages import encode
 from hri_active_inference.nodes.tools.private_graph import PrivateGraph
 
 
 class Graph(PrivateGraph):
     """A `PrivateGraph` with what tests need besides. The `graph` fixture gives one."""
+
+    def __enter__(self):
+        self._diagnostics = {}  # the newest of each node, by its name and pid
+        super().__enter__()
+        self.subscribe("/diagnostics", self._on_diagnostics, DiagnosticArray)
+        return self
+
+    def _on_diagnostics(self, message):
+        for status in message.status:
+            values = {entry.key: entry.value for entry in status.values}
+            self._diagnostics[status.name, values.get("pid")] = values | {"message": status.message}
+
+    def diagnostic(self, node, key):
+        """A value from the node's newest diagnostics, or its `message`. Waits for the first."""
+        sender = node.name, str(node.process.pid)
+        self.wait(lambda: sender in self._diagnostics, f"the diagnostics of {node.name}")
+        return self._diagnostics[sender].get(key)
+
+    def wait_active(self, *nodes):
+        """Also until the diagnostics say so, as a node's own values come only with those."""
+        super().wait_active(*nodes)
+        started = [node for node in nodes if not isinstance(node, str)]
+        self.wait(
+            lambda: all(self.diagnostic(node, "state") == "active" for node in started),
+            "the diagnostics of active nodes",
+        )
 
     def now_ns(self):
         return self.node.get_clock().now().nanoseconds
@@ -40,7 +68,7 @@ class Graph(PrivateGraph):
 
     def wait_problem(self, node, cause, count=1):
         self.wait(
-            lambda: int(self.figure(node, f"count {cause}") or 0) >= count,
+            lambda: int(self.diagnostic(node, f"count {cause}") or 0) >= count,
             f"{node.name} to report {cause}",
         )
 

@@ -4,8 +4,10 @@ import json
 
 from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.parameter import Parameter
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from hri_active_inference.experiment.status import TASK_STATUS
 from hri_active_inference.messages import decode_gaze, encode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.experiment import study_wire
@@ -30,7 +32,7 @@ class Desk:
     def __init__(self, graph):
         self.graph = graph
         self._statuses = graph.collect(
-            study_wire.TASK_STATUS, *study_wire.STATUS_TYPE_AND_QOS, lambda m: json.loads(m.data)
+            TASK_STATUS, String, wire.NEWEST, lambda m: json.loads(m.data)
         )
 
     def ask(self, command):
@@ -86,7 +88,7 @@ class Lab(Desk):
     def _wait_for_open_eyes(self, topic):
         """The first samples that the task hears may all lie in a blink."""
         graph, gaze = self.graph, wire.topic_class(topics.GAZE[Agent.SELF])
-        graph.wait(lambda: float(graph.figure(self.task, f"{topic} rate_hz")) > 0, "gaze")
+        graph.wait(lambda: float(graph.diagnostic(self.task, f"{topic} rate_hz")) > 0, "gaze")
         heard = []
         graph.subscribe(topic, heard.append, gaze, wire.SENSOR, raw=True)
         graph.wait(lambda: heard and decode_gaze(heard).valid.sum() > 40, "valid gaze")

@@ -63,11 +63,11 @@ class Cell:
         graph.wait_active(*nodes.values())
         if missing:
             for name in ("inference", "controller"):
-                graph.diagnostics.pop(nodes[name].name)
+                graph.forget_status(nodes[name])
             graph.wait_heard(nodes["inference"], "intentions", "outcomes", by=2)
             graph.wait_heard(nodes["controller"], "reaches", topics.TRAJECTORY, by=2)
             graph.wait_heard(nodes["controller"], "touches", by=3)
-        graph.wait(lambda: graph.figure(nodes["controller"], "ready") == "True", "the controller")
+        graph.wait_ready(nodes["controller"])
         if enable:
             self.enable(True)
 

@@ -60,7 +60,9 @@ class World:
         outputs = (f"{self.namespace}/{topic}" for topic in ("intentions", "outcomes", "gamma"))
         graph.wait_heard(nodes["inference"], *outputs)
         graph.wait(lambda: all(p.get_subscription_count() for p in self._gaze.values()), "a match")
-        self.tell_time(lambda: all(graph.figure(n, "clock") == "running" for n in nodes.values()))
+        self.tell_time(
+            lambda: all(graph.diagnostic(n, "clock") == "running" for n in nodes.values())
+        )
 
     def tell_time(self, done):
         told_s = 0

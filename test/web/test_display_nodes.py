@@ -67,7 +67,7 @@ def test_the_monitor_serves_what_the_graph_says(cell):
         with build_opener(ProxyHandler({})).open(f"{url}state") as response:
             return json.load(response)
 
-    url = cell.figure(cell.nodes["monitor"], "url")
+    url = cell.diagnostic(cell.nodes["monitor"], "url")
     cell.send_touch(Touch(cell.now_ns(), "cup", Agent.PARTNER))
     show(cell, "cup", 0.3)
     cell.wait(lambda: (seen := state())["objects"] and seen["gaze"]["partner"]["rows"], "the trial")

@@ -1,11 +1,9 @@
-"""What every node does alike: lifecycle, settings, clock and diagnostics."""
+"""The lifecycle that every node shares, and the hooks that it calls."""
 
-import time
 import traceback
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, get_type_hints
 
-from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
@@ -17,16 +15,15 @@ from rclpy.subscription import Subscription, SubscriptionEventCallbacks  # Humbl
 from hri_active_inference.errors import HriError
 from hri_active_inference.messages import codec
 from hri_active_inference.parameters import Parameters
-from hri_active_inference.stamps import to_ns, to_seconds
+from hri_active_inference.stamps import to_seconds
 
 from . import wire
+from .clock import JumpDetector
 from .health import Expect, Health, InputHealth
 from .ros_parameters import RosParameters
+from .status import StatusPublisher
 
-_DIAGNOSTICS_PERIOD_S = 0.5
-_JUMP_BACK_NS = to_ns(0.25)  # time holds still through a smaller step back
-_JUMP_AHEAD_NS = to_ns(1.0)
-_CLOCK_PATIENCE_NS = to_ns(5.0)
+_REPORT_PERIOD_S = 0.5
 
 
 class ManagedNode(LifecycleNode):
@@ -38,21 +35,20 @@ class ManagedNode(LifecycleNode):
     """
 
     NAME: ClassVar[str]
+    url = ""  # of the page that the node serves, if any
     settings: Parameters  # there from `configure` on; the type that a node gives it declares them
 
     def __init__(self, **options: Any) -> None:
         super().__init__(self.NAME, automatically_declare_parameters_from_overrides=True, **options)
-        self.health = Health(self)
+        self.health, self.status = Health(self), StatusPublisher(self)
         self.state = "unconfigured"
         self.ros_parameters = RosParameters(self, get_type_hints(type(self))["settings"])
         self._input_health: dict[Subscription, InputHealth] = {}
         self._undo: list[list[Callable[[], object]]] = []
         self._actions: dict[str, Callable[[Any], str] | None] = {}  # by service; None if undone
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._now_ns, self._now_steady_ns = self.ros_ns(), time.monotonic_ns()
-        self._made_ns = self._now_steady_ns
-        self._diagnostics_out = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self.create_timer(_DIAGNOSTICS_PERIOD_S, self._publish_diagnostics, clock=self._steady)
+        self._jumps = JumpDetector(self.ros_ns())
+        self.create_timer(_REPORT_PERIOD_S, self._report_state, clock=self._steady)
         self.add_on_set_parameters_callback(self._on_set_parameters)
         self._survive_invalid_transitions()
 
@@ -77,6 +73,10 @@ class ManagedNode(LifecycleNode):
         """What to show on `/diagnostics` while active. NaN and None show as unknown."""
         return {}
 
+    def is_ready(self) -> bool:
+        """Whether the active node has all that it needs to do its work."""
+        return True
+
     # For hooks to call
 
     def ros_ns(self) -> int:
@@ -85,19 +85,9 @@ class ManagedNode(LifecycleNode):
 
     def now_ns(self) -> int:
         """ROS time, which falls only by a jump. It is 0 until a simulated clock starts."""
-        now_ns, steady_ns = self.ros_ns(), time.monotonic_ns()
-        step_ns, elapsed_ns = now_ns - self._now_ns, steady_ns - self._now_steady_ns
-        if -_JUMP_BACK_NS < step_ns < 0:
-            return int(self._now_ns)
-        was_running = self._now_ns > 0
-        self._now_ns, self._now_steady_ns = now_ns, steady_ns
-        jumped = step_ns < 0 or step_ns - elapsed_ns > _JUMP_AHEAD_NS
-        if (
-            jumped
-            and was_running
-            and self.state == "active"
-            and not getattr(self.settings, "lossless", False)
-        ):
+        step_ns = self._jumps.advance(self.ros_ns())
+        now_ns = self._jumps.now_ns
+        if step_ns and self.state == "active" and not getattr(self.settings, "lossless", False):
             self.health.problem("clock_jump", f"the clock jumped by {to_seconds(step_ns):+.2f} s")
             self.clock_jumped(backward=step_ns < 0)
         return now_ns
@@ -296,15 +286,9 @@ class ManagedNode(LifecycleNode):
                 self.on_parameters()
         return SetParametersResult(successful=True)
 
-    def _publish_diagnostics(self) -> None:
-        values = dict(self.diagnostics()) if self.state == "active" else {}
-        for publisher in self.publishers:
-            if publisher.topic_name not in ("/diagnostics", "/parameter_events"):
-                values[f"{publisher.topic_name} subscribers"] = publisher.get_subscription_count()
-        now_ns = self.ros_ns()
-        values["clock"] = "running" if now_ns else "waiting"
-        if not now_ns and time.monotonic_ns() - self._made_ns > _CLOCK_PATIENCE_NS:
-            self.health.problem("no_clock", "use_sim_time is set, but nothing publishes /clock")
-        status = self.health.status(self.state, values)
-        header = wire.header(now_ns)
-        self._diagnostics_out.publish(DiagnosticArray(header=header, status=[status]))
+    def _report_state(self) -> None:
+        is_active = self.state == "active"
+        self.status.publish(self.state, ready=is_active and self.is_ready(), url=self.url)
+        values = dict(self.diagnostics()) if is_active else {}
+        values |= {f"{topic} subscribers": n for topic, n in self.status.subscribers().items()}
+        self.health.publish(self.state, values, self.ros_ns())

@@ -8,14 +8,17 @@ from dataclasses import dataclass, field
 from math import inf, isnan
 from typing import Literal
 
-from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
+
+from . import wire
 
 Expect = Literal["messages", "publisher", "nothing"]
 
 _REPEAT_LOG_S = 5.0
 _PROBLEM_LASTS_S = 3.0
 _SILENCE_S = 2.0
+_CLOCK_PATIENCE_S = 5.0
 
 
 @dataclass(eq=False)
@@ -35,7 +38,8 @@ class Health:
         self._counts: Counter[str] = Counter()
         self._logged_s: dict[str, float] = {}
         self._recent: dict[str, tuple[float, bool, str]] = {}
-        self._reported_s = time.monotonic()
+        self._made_s = self._reported_s = time.monotonic()
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
 
     def problem(
         self, cause: str, text: str, *, error: bool = False, always_log: bool = False
@@ -51,7 +55,13 @@ class Health:
             else:
                 self._node.get_logger().warning(text)
 
-    def status(self, state: str, reported: Mapping[str, object]) -> DiagnosticStatus:
+    def publish(self, state: str, reported: Mapping[str, object], ros_ns: int) -> None:
+        if not ros_ns and time.monotonic() - self._made_s > _CLOCK_PATIENCE_S:
+            self.problem("no_clock", "use_sim_time is set, but nothing publishes /clock")
+        status = self._status(state, {**reported, "clock": "running" if ros_ns else "waiting"})
+        self._publisher.publish(DiagnosticArray(header=wire.header(ros_ns), status=[status]))
+
+    def _status(self, state: str, reported: Mapping[str, object]) -> DiagnosticStatus:
         now_s = time.monotonic()
         values = {"state": state, "pid": os.getpid(), **reported}
         for entry in self.inputs:

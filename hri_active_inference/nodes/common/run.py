@@ -13,7 +13,10 @@ from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.lifecycle import TransitionCallbackReturn
 from rclpy.signals import SignalHandlerOptions
 
+from hri_active_inference.errors import HriError
+
 from .base import ManagedNode
+from .name_claim import NameClaim
 
 
 def make_executor(context: Context) -> Executor:
@@ -27,7 +30,7 @@ def make_executor(context: Context) -> Executor:
 
 
 def run(node_class: type[ManagedNode]) -> int:
-    """Spin until Ctrl-C or SIGTERM. The exit code is 1 if the node could not start itself."""
+    """Spin until Ctrl-C or SIGTERM. The exit code is 1 if it could not start, or has a namesake."""
     signals: list[int] = []
 
     def on_signal(number: int, frame: FrameType | None) -> None:
@@ -41,11 +44,17 @@ def run(node_class: type[ManagedNode]) -> int:
     node.ros_parameters.let_later_win(sys.argv)
     executor.add_node(node)
     try:
-        if node.get_parameter("autostart").value is not False and not _bring_up(node):
+        claim = NameClaim(node)
+        claim.confirm()
+        if node.get_parameter("autostart").value is not False and not _bring_up(node, claim):
             return 1
         while not signals:
             executor.spin_once(timeout_sec=0.1)
+            claim.check()
         return 0
+    except HriError as error:
+        node.get_logger().error(str(error))
+        return 1
     finally:
         if node.state != "finalized":
             node.trigger_shutdown()
@@ -61,6 +70,8 @@ def _handle_endings(handler: Callable[[int, FrameType | None], None] | signal.Ha
         signal.signal(number, handler)
 
 
-def _bring_up(node: ManagedNode) -> bool:
-    success = TransitionCallbackReturn.SUCCESS
-    return bool(node.trigger_configure() == success and node.trigger_activate() == success)
+def _bring_up(node: ManagedNode, claim: NameClaim) -> bool:
+    if node.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+        return False
+    claim.confirm()  # again, as DDS has had longer to find other machines
+    return bool(node.trigger_activate() == TransitionCallbackReturn.SUCCESS)

@@ -19,6 +19,7 @@ RELIABLE = QoSProfile(depth=2000)
 # A best-effort reader hears both kinds of publisher.
 SENSOR = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+NEWEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LAST_WORDS = Duration(seconds=0.1)  # how long a node that is ending waits to be heard
 
 

@@ -33,9 +33,9 @@ class MonitorNode(ManagedNode):
         self._board = board = Board()
         self._lock = threading.Lock()
         server = ExitStack()
-        self._url = server.enter_context(serving(self.settings.monitor_port, self._view))
+        self.url = server.enter_context(serving(self.settings.monitor_port, self._view))
         self.on_undo(server.close)
-        self.get_logger().info(f"the monitor is at {self._url}")
+        self.get_logger().info(f"the monitor is at {self.url}")
 
         self._queued = {agent: deque[bytes](maxlen=_MAX_QUEUED) for agent in Agent}
         for agent, queue in self._queued.items():
@@ -54,7 +54,7 @@ class MonitorNode(ManagedNode):
         self.subscribe("/diagnostics", on_status, DiagnosticArray, wire.SENSOR, expect="nothing")
 
     def diagnostics(self) -> Mapping[str, object]:
-        return {"url": self._url}
+        return {"url": self.url}
 
     def _watch(
         self, topic: str, take: Callable[[Any, float], None], qos: QoSProfile = wire.SENSOR

@@ -5,7 +5,10 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any
 
+from std_msgs.msg import String
+
 from hri_active_inference.errors import HriError
+from hri_active_inference.experiment.status import TASK_STATUS, TaskStatus
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import decode_gaze, topics
 from hri_active_inference.nodes.common import wire
@@ -14,7 +17,6 @@ from hri_active_inference.simulation.eyes import BotEyes
 from hri_active_inference.simulation.players import Bot
 from hri_active_inference.values import Agent, Stamps
 
-from . import study_wire
 from .player import PlayerNode
 
 _MOST_QUEUED = 200
@@ -34,7 +36,7 @@ class BotNode(PlayerNode):
         self._seen: deque[bytes] = deque(maxlen=_MOST_QUEUED)
         gaze = topics.GAZE[Agent.SELF]
         self.subscribe(gaze, self._seen.append, qos=wire.SENSOR, raw=True)
-        self.subscribe(study_wire.TASK_STATUS, self._on_status, *study_wire.STATUS_TYPE_AND_QOS)
+        self.subscribe(TASK_STATUS, self._on_status, String, wire.NEWEST)
 
     def diagnostics(self) -> Mapping[str, object]:
         return {"session": self._session}
@@ -45,7 +47,7 @@ class BotNode(PlayerNode):
         return {Agent.PARTNER: self._eyes.sample(stamps, decode_gaze(seen))}
 
     def _on_status(self, message: Any) -> None:
-        status = study_wire.TaskStatus.parse(message.data)
+        status = TaskStatus.parse(message.data)
         session = status.session if status.condition == "bot" and status.is_under_way else ""
         if session == self._session:
             return

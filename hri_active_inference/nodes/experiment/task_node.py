@@ -19,15 +19,16 @@ from hri_active_inference.experiment.protocol import (
     session_trials,
     trial_event,
 )
+from hri_active_inference.experiment.status import TASK_STATUS, TaskStatus
 from hri_active_inference.messages import encode, topics
+from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.simulation import ProtocolParameters, TaskParameters
 
-from . import study_wire
 from .seats import Seats
 from .study_crew import Crew, Steps
-from .study_wire import MIRROR, TaskStatus
+from .study_wire import MIRROR
 
 _TICK_S = 0.01
 _PLAN_FIELDS = ("condition", "participant", "partner", "seat", "category")
@@ -46,7 +47,7 @@ class TaskNode(ManagedNode):
         self._events = self.publisher(topics.OBJECT_EVENTS)
         if self._attempts:
             self._mirror_events = self.publisher(f"{MIRROR}/{topics.OBJECT_EVENTS}")
-        self._statuses = self.publisher(study_wire.TASK_STATUS, *study_wire.STATUS_TYPE_AND_QOS)
+        self._statuses = self.publisher(TASK_STATUS, String, wire.NEWEST)
 
     def start(self) -> None:
         self._plan: SessionPlan | None = None  # the session under way, or else the last one

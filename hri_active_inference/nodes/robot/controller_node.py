@@ -81,6 +81,11 @@ class ControllerNode(ManagedNode):
         if backward:
             self._link.forget()
 
+    def is_ready(self) -> bool:
+        controller, now = self._controller, self._now()
+        is_heard = self._link.commands.get_subscription_count() > 0
+        return is_heard and controller.arm.is_measured(now) and controller.has_heartbeat(now)
+
     def diagnostics(self) -> Mapping[str, object]:
         controller, now = self._controller, self._now()
         is_measured = controller.arm.is_measured(now)
@@ -93,7 +98,7 @@ class ControllerNode(ManagedNode):
             self.health.problem("arm_unheard", text)
         return {
             "enabled": controller.is_enabled,
-            "ready": is_measured and is_heard and controller.has_heartbeat(now),
+            "ready": self.is_ready(),
             "arm": controller.arm.phase.value,
             "open_reaches": controller.open_reaches,
         }

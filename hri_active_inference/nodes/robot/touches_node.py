@@ -59,6 +59,9 @@ class TouchesNode(ManagedNode):
             self._locate.forget()
             self._begin()
 
+    def is_ready(self) -> bool:
+        return not self._is_blind()
+
     def diagnostics(self) -> Mapping[str, object]:
         is_blind = self._is_blind()
         if is_blind and time.monotonic() > self._patient_until_s:

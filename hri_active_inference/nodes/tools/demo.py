@@ -1,14 +1,17 @@
 """A simulated person and a simulated arm settle who takes what, through the real nodes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.evaluation.decisions import Config, TrialRecord, join_trials
+from hri_active_inference.experiment.status import FINISHED, TASK_STATUS, TaskStatus
 from hri_active_inference.messages import topics
+from hri_active_inference.nodes.common import wire
 from hri_active_inference.parameters import load_config
 from hri_active_inference.resources import CONFIG_DIR
 from hri_active_inference.values import ObjectEvent, Outcome, Output
@@ -53,7 +56,8 @@ class Demo:
         self._graph = graph
         self._events: list[ObjectEvent] = []
         self._outputs: list[Output] = []
-        self._closed: list[str] = []
+        self._closed: list[str] = []  # trials that have closed and are yet to be given out
+        self._task = TaskStatus()
         settings: dict[str, Any] = {}
         for name in ("tabletop", "simulated_arm"):
             settings |= load_config(CONFIG_DIR / f"{name}.yaml")
@@ -64,6 +68,7 @@ class Demo:
         graph.subscribe_values(topics.OBJECT_EVENTS, self._events.append)
         graph.subscribe_values(topics.INTENTIONS, self._outputs.append)
         graph.subscribe_values(topics.OUTCOMES, self._on_outcome)
+        graph.subscribe(TASK_STATUS, self._on_task_status, String, wire.NEWEST)
 
     def wait_ready(self) -> str:
         """Returns the live monitor's address."""
@@ -72,9 +77,8 @@ class Demo:
         for name, listeners in _LISTENERS.items():
             for topic, count in listeners.items():
                 graph.wait_heard(nodes[name], topic, by=count)
-        graph.wait(self._shows("controller", "ready", "True"), "the controller to be ready")
-        graph.wait(self._shows("touches", "watching", "True"), "the person's hand")
-        return str(graph.figure(nodes["monitor"], "url"))
+        graph.wait_ready(*nodes.values())
+        return str(graph.status(nodes["monitor"]).url)
 
     def trials(self) -> Iterator[TrialRecord]:
         """Run the session, and give each trial as it closes. The bag is whole afterwards."""
@@ -83,8 +87,8 @@ class Demo:
         self._ask("/task/start", Trigger)
 
         def is_over() -> bool:
-            has_ended = bool(graph.figure(self._nodes["task"], "result"))
-            return has_ended and graph.figure(self._nodes["inference"], "open_events") == "0"
+            outcomes = sum(isinstance(value, Outcome) for value in self._outputs)
+            return bool(self._task.result) and outcomes >= len(self._events)
 
         while self._closed or not is_over():
             graph.wait(lambda: self._closed or is_over(), "the next trial")
@@ -93,16 +97,16 @@ class Demo:
                 yield from join_trials(
                     self._events, [value for value in self._outputs if value.event_id == event_id]
                 )
-        if (result := graph.figure(self._nodes["task"], "result")) != "finished":
-            raise HriError(f"the session was cut short: {result}")
+        if self._task.result != FINISHED:
+            raise HriError(f"the session was cut short: {self._task.result}")
         graph.stop(self._nodes["recorder"])
 
     def _on_outcome(self, outcome: Outcome) -> None:
         self._outputs.append(outcome)
         self._closed.append(outcome.event_id)
 
-    def _shows(self, node: str, key: str, value: str) -> Callable[[], bool]:
-        return lambda: self._graph.figure(self._nodes[node], key) == value
+    def _on_task_status(self, message: String) -> None:
+        self._task = TaskStatus.parse(message.data)
 
     def _ask(self, service: str, kind: Any, **request: Any) -> None:
         answer = self._graph.call(service, kind, **request)

@@ -10,20 +10,24 @@ import socket
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import rclpy
-from diagnostic_msgs.msg import DiagnosticArray
+from lifecycle_msgs.msg import State
 from rclpy.context import Context
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.messages import decode
+from hri_active_inference.msg import NodeStatus
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import make_executor
+from hri_active_inference.nodes.common.status import STATUS
 
 from .processes import NodeProcess, NodeProcesses
 
@@ -100,8 +104,7 @@ class PrivateGraph:
             stack.callback(self._executor.shutdown)
             self._executor.add_node(self.node)
             stack.callback(self._processes.stop_all)  # while the domain is still claimed
-            self.diagnostics: dict[str, dict[str, str]] = {}  # the newest of each node, by name
-            self.subscribe("/diagnostics", self._on_diagnostics, DiagnosticArray)
+            self._statuses: dict[str, NodeStatus] = {}  # the newest of each node, by name
             self._exit = stack.pop_all()
         return self
 
@@ -121,26 +124,43 @@ class PrivateGraph:
         started = self._processes.start(
             executable, parameters, namespace=namespace, name=name, remap=remap
         )
-        self.diagnostics.pop(started.name, None)
+        self.forget_status(started)
         return started
 
-    def wait_active(self, *nodes: NodeProcess) -> None:
+    def status(self, node: NodeProcess | str) -> NodeStatus:
+        """A node's newest status; blank until it sends one. A name serves for any node."""
+        if (name := _name(node)) not in self._statuses:
+            self._statuses[name] = NodeStatus()
+            on_status = partial(self._on_status, name)
+            self.subscribe(f"{name}/{STATUS}", on_status, NodeStatus, wire.NEWEST)
+        return self._statuses[name]
+
+    def forget_status(self, node: NodeProcess | str) -> None:
+        """Make the next wait on this node rest on a new status."""
+        self.status(node)  # subscribes
+        self._statuses[_name(node)] = NodeStatus()
+
+    def wait_active(self, *nodes: NodeProcess | str) -> None:
         self.wait(
-            lambda: all(self.figure(node, "state") == "active" for node in nodes),
-            f"{', '.join(node.name for node in nodes)} to start",
+            lambda: all(self.status(node).state == State.PRIMARY_STATE_ACTIVE for node in nodes),
+            f"{', '.join(map(_name, nodes))} to start",
         )
 
-    def wait_heard(self, node: NodeProcess, *topics: str, by: int = 1) -> None:
+    def wait_ready(self, *nodes: NodeProcess | str) -> None:
+        self.wait(
+            lambda: all(self.status(node).ready for node in nodes),
+            f"{', '.join(map(_name, nodes))} to be ready",
+        )
+
+    def wait_heard(self, node: NodeProcess | str, *topics: str, by: int = 1) -> None:
         """Until the node itself sees subscribers: what it publishes before that is lost."""
-        keys = [f"/{topic.lstrip('/')} subscribers" for topic in topics]
-        self.wait(
-            lambda: all(int(self.figure(node, key) or 0) >= by for key in keys),
-            f"{node.name} to see subscribers to {', '.join(topics)}",
-        )
 
-    def figure(self, node: NodeProcess, key: str) -> str | None:
-        """A value from the node's newest diagnostics, or its `message`."""
-        return self.diagnostics.get(node.name, {}).get(key)
+        def is_heard() -> bool:
+            status = self.status(node)
+            seen = dict(zip(status.topics, status.subscribers, strict=True))
+            return all(seen.get(f"/{topic.lstrip('/')}", 0) >= by for topic in topics)
+
+        self.wait(is_heard, f"{_name(node)} to see subscribers to {', '.join(topics)}")
 
     def stop(self, node: NodeProcess, how: int = signal.SIGINT) -> int:
         """End a node, and return its exit code."""
@@ -160,15 +180,15 @@ class PrivateGraph:
         qos: QoSProfile | None = None,
         *,
         raw: bool = False,
-    ) -> None:
-        self.node.create_subscription(
+    ) -> Subscription:
+        return self.node.create_subscription(
             kind or wire.topic_class(topic), topic, callback, qos or wire.topic_qos(topic), raw=raw
         )
 
-    def subscribe_values(self, topic: str, callback: Callable[[Any], object]) -> None:
+    def subscribe_values(self, topic: str, callback: Callable[[Any], object]) -> Subscription:
         """Subscribe to one of the package's topics, for its core values."""
         kind = wire.topic(topic).value
-        self.subscribe(topic, lambda raw: callback(decode(kind, raw)), raw=True)
+        return self.subscribe(topic, lambda raw: callback(decode(kind, raw)), raw=True)
 
     def call(self, service: str, kind: Any, **request: Any) -> Any:
         """Call a service, and return its response."""
@@ -193,10 +213,12 @@ class PrivateGraph:
                 raise HriError(f"waited {timeout_s:g} s in vain for {what}\n{logs}".strip())
             self.spin_once(0.01)
 
-    def _on_diagnostics(self, message: DiagnosticArray) -> None:
-        for status in message.status:
-            values = {entry.key: entry.value for entry in status.values}
-            pids = [str(node.process.pid) for node in self.running if node.name == status.name]
-            # The last words of a node that was killed may come after its successor has started.
-            if not pids or values.get("pid") in pids:
-                self.diagnostics[status.name] = values | {"message": status.message}
+    def _on_status(self, name: str, status: NodeStatus) -> None:
+        pids = [node.process.pid for node in self.running if node.name == name]
+        # The last status of a node that was killed may come after its successor has started.
+        if not pids or status.pid in pids:
+            self._statuses[name] = status
+
+
+def _name(node: NodeProcess | str) -> str:
+    return f"/{node.lstrip('/')}" if isinstance(node, str) else node.name

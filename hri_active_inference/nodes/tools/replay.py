@@ -101,17 +101,13 @@ class Replay:
             self._bag.add_topic(topic)
             graph.subscribe(topic, partial(self._on_output, topic), raw=True)
 
-        def is_connected() -> bool:
-            # What a node publishes before it has itself seen a subscriber is lost.
-            heard = all(
-                int(graph.diagnostics.get(f"/{node}", {}).get(f"/{topic} subscribers", 0))
-                >= (2 if topic == topics.SYNCHRONY else 1)
-                for node, names in _OUTPUTS.items()
-                for topic in names
-            )
-            return heard and all(p.get_subscription_count() for p in publishers.values())
-
-        graph.wait(is_connected, "the nodes to start")
+        for node, names in _OUTPUTS.items():
+            for topic in names:
+                graph.wait_heard(node, topic, by=2 if topic == topics.SYNCHRONY else 1)
+        graph.wait(
+            lambda: all(p.get_subscription_count() for p in publishers.values()),
+            "the nodes to start",
+        )
         for settings in decisions.inference_settings(self._recording, self._config):
             message = deserialize_message(encode(settings), wire.topic_class(topics.SETTINGS))
             answer = graph.call("/inference/apply_settings", ApplySettings, settings=message)

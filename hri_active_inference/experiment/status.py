@@ -1,0 +1,44 @@
+"""How far a study has come, as the task node tells the scene, the bot and the experimenter."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from hri_active_inference.errors import HriError
+
+from .presenter import Phase
+
+TASK_STATUS = "task_status"  # the topic
+FINISHED = "finished"
+
+
+class TaskStatus(BaseModel):
+    """Sent as JSON in a string, which a scene can read without building this package's messages."""
+
+    phase: Literal["idle", "starting"] | Phase = "idle"
+    session: str = ""
+    condition: str = ""
+    participant: str = ""
+    partner: str = ""
+    seat: int = 0  # the participant's
+    category: str = ""  # the participant's
+    trial: int = 0  # how many objects have appeared
+    trials: int = 0
+    result: str = ""  # of the last session: "finished", or why it was not
+    upcoming: str = ""  # what `start` would run
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.phase not in ("idle", "starting", "over")
+
+    def summary(self) -> str:
+        if self.session:
+            return f"{self.session}: {self.participant} in seat {self.seat} {self.category}".strip()
+        return "; ".join(filter(None, (self.result, self.upcoming and f"next is {self.upcoming}")))
+
+    @classmethod
+    def parse(cls, text: str) -> "TaskStatus":
+        try:
+            return cls.model_validate_json(text)
+        except ValidationError:
+            raise HriError(f"a message on {TASK_STATUS} is not the task node's") from None
