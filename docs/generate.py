@@ -40,6 +40,17 @@ def parameters_page() -> str:
         "`--set name=value`. An unknown name or a value out of range is refused. Those marked "
         "**live** can be set while a node runs; the others, while it is unconfigured. Where "
         "several files, `-p` options or launch arguments give a node one setting, the last wins.",
+        "\nA value is read as the type in its table, so `partner_id:=007` is the text `007`, and "
+        "`[]` is an empty list. Only `ros2 param set` needs quotes for that, as in `\"'007'\"`. "
+        "A node passes over other nodes' settings in its files, and refuses them in "
+        "`ros2 param set`.",
+        "\nA node takes a ROS parameter file, whose sections can give each node its own values:\n",
+        "```yaml\n/**:\n  ros__parameters: {gamma0: 0.5}\n"
+        "/**/touches:\n  ros__parameters: {hand_timeout_s: 0.5}\n```\n",
+        "`--config` takes such a file too, or plain `name: value` lines. It reads all sections as "
+        "one. Settings of devices, of the robot and of nodes alone may differ between sections; "
+        "any other needs one value, or a `--set` that chooses. A file may hold 1 MB, nested 20 "
+        "deep, and no key may be repeated within a section.",
     ]
     for group in groups():
         lines += [

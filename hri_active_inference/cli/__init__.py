@@ -1,5 +1,7 @@
 """`hri-aif`. A command's module is imported only when it runs, so `--help` is instant."""
 
+import signal
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -39,6 +41,7 @@ class _Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        before = signal.signal(signal.SIGTERM, _interrupt)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -53,6 +56,14 @@ class _Commands(click.Group):
                 "installed. Source a ROS 2 workspace built with this package, or install it with "
                 "pip on x86_64 Linux, which brings ROS 2 along."
             ) from None
+        finally:
+            signal.signal(signal.SIGTERM, before)
+
+
+def _interrupt(number: int, frame: object) -> None:
+    """SIGTERM acts as Ctrl-C. A repeat, as `timeout` sends, must not cut the clean-up short."""
+    if not isinstance(sys.exc_info()[1], KeyboardInterrupt):
+        raise KeyboardInterrupt
 
 
 def _is_ros(module: str) -> bool:

@@ -9,6 +9,7 @@ import click
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.evaluation.decisions import TrialRecord
+from hri_active_inference.parameters.config import find_config, read_entries
 
 from .options import NEW, config_options
 
@@ -31,9 +32,11 @@ def command(out: Path | None, config: dict[str, Any]) -> None:
     bag = out / "bag"
     if bag.exists():
         raise HriError(f"{bag}: a recording is already there; choose another --out")
+    config_file = click.get_current_context().params["config_file"]
+    entries = read_entries(find_config(config_file)) if config_file else []
     click.echo("Starting the nodes. The person and the arm are simulated.")
     with PrivateGraph() as graph:
-        demo = Demo(graph, bag, config)
+        demo = Demo(graph, bag, config, entries)
         click.echo(f"Watch at {demo.wait_ready()}")
         click.echo("The robot is not told whose each object is. Trials start once gaze is known.\n")
         click.echo(_ROW.format("trial", "object", "whose", "synchrony", "γ", "decision", "touched"))

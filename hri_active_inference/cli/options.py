@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,13 @@ EXISTING = click.Path(exists=True, path_type=Path)
 NEW = click.Path(path_type=Path)
 
 
-def config_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add `--config` and `--set`. The command gets `config`: only what the user set, checked."""
+def config_options(
+    command: Callable[..., None], needed: Collection[str] = ()
+) -> Callable[..., None]:
+    """Add `--config` and `--set`. The command gets `config`: only what the user set, checked.
+
+    `needed` names settings of nodes that the command itself uses; see `load_config`.
+    """
 
     @click.option(
         "--config",
@@ -32,8 +37,9 @@ def config_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @wraps(command)
     def with_config(config_file: Path | None, assignments: tuple[str, ...], **others: Any) -> None:
-        config = load_config(find_config(config_file)) if config_file else {}
-        config |= parse_assignments(assignments)
+        config = parse_assignments(assignments)
+        if config_file:
+            config = load_config(find_config(config_file), settled=config, needed=needed) | config
         for group in groups():
             if named := config.keys() & group.model_fields.keys():
                 config |= group.pick(config).model_dump(include=named)

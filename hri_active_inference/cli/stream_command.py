@@ -1,6 +1,5 @@
 """`hri-aif stream`"""
 
-import signal
 import time
 from contextlib import closing
 from functools import partial
@@ -21,7 +20,7 @@ from .options import config_options
 @click.option(
     "--name", default="headset", show_default=True, help="The stream's name; one for each headset."
 )
-@config_options
+@partial(config_options, needed=HeadsetParameters.model_fields | SourceParameters.model_fields)
 def command(name: str, config: dict[str, Any]) -> None:
     """Send a headset's gaze over LSL, from a PC with no ROS, until Ctrl-C.
 
@@ -30,7 +29,6 @@ def command(name: str, config: dict[str, Any]) -> None:
     """
     if not name.strip():
         raise click.BadParameter("it cannot be empty", param_hint="--name")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     clock = time.perf_counter_ns
     device = partial(open_headset, HeadsetParameters.pick(config), clock)
     try:

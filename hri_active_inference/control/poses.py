@@ -4,11 +4,10 @@ from math import pi
 from pathlib import Path
 from typing import Literal
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from hri_active_inference.errors import HriError, ParameterError
-from hri_active_inference.parameters.config import MAX_CONFIG_BYTES
+from hri_active_inference.parameters.yaml_reader import read_yaml
 from hri_active_inference.resources import CONFIG_DIR
 
 SIMULATED = "simulated"
@@ -51,22 +50,8 @@ def load_poses(name: str) -> TaughtPoses:
         raise ParameterError("set poses_file to this arm's taught poses; see docs/robot.md")
     path = CONFIG_DIR / "poses/simulated.yaml" if name == SIMULATED else Path(name).expanduser()
     try:
-        if path.stat().st_size > MAX_CONFIG_BYTES:
-            raise HriError(f"{path}: may hold at most {MAX_CONFIG_BYTES:,} bytes")
-        return TaughtPoses.model_validate(yaml.load(path.read_bytes(), _Loader))
-    except (OSError, yaml.YAMLError, RecursionError) as error:
-        raise HriError(f"{path}: {' '.join(str(error).split())}") from None
+        return TaughtPoses.model_validate(read_yaml(path))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "the file"
         raise HriError(f"{path}: {where}: {first['msg'].removeprefix('Value error, ')}") from None
-
-
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key: a place that was copied and not renamed would replace another."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:  # type: ignore[type-arg]
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            raise yaml.MarkedYAMLError(problem="a name is used twice", problem_mark=node.start_mark)
-        return mapping

@@ -5,15 +5,8 @@ name means one thing in every node and command.
 """
 
 from .base import Parameters, setting
-from .config import (
-    as_declared,
-    check_names,
-    find_config,
-    groups,
-    load_config,
-    parse_assignments,
-    write_config,
-)
+from .config import find_config, load_config, parse_assignments, write_config
+from .declared import as_declared, check_names, groups
 
 __all__ = [
     "Parameters",

@@ -62,17 +62,20 @@ class Parameters(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _refuse_truth_as_number(cls, value: Any, info: ValidationInfo) -> Any:
-        # YAML reads `on` and `yes` as true, which would otherwise pass as 1.
-        if (
-            isinstance(value, bool)
-            and cls.model_fields[str(info.field_name)].annotation is not bool
-        ):
-            raise ValueError("it is not a switch")
-        return value
+        return refuse_truth_as_number(value, cls.model_fields[str(info.field_name)].annotation)
+
+
+def refuse_truth_as_number(value: Any, declared: Any) -> Any:
+    # YAML reads `on` and `yes` as true, which would otherwise pass as 1.
+    if isinstance(value, bool) and declared is not bool:
+        raise ValueError("it is not a switch")
+    return value
 
 
 def describe_problem(problem: Mapping[str, Any]) -> str:
     cause = str(problem["msg"]).removeprefix("Value error, ")
+    if problem.get("type") == "string_type":  # `ros2 param set` reads 007 as a number
+        cause = "it must be text; put it in quotes, as in \"'007'\""
     if not problem["loc"]:
         return cause
     return f"parameter '{problem['loc'][0]}' cannot be {problem['input']!r}: {cause}"

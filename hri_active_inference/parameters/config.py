@@ -1,57 +1,42 @@
 """Settings in files and on the command line."""
 
-import pkgutil
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
-from importlib import import_module
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
-from pydantic import TypeAdapter, ValidationError
 
 from hri_active_inference.errors import ParameterError
 from hri_active_inference.resources import CONFIG_DIR
 
-from .base import Parameters, describe_problem, unknown_name
+from .declared import as_declared, check_names, from_text, groups, is_ros_own, text_settings
+from .yaml_reader import read_yaml
 
-MAX_CONFIG_BYTES = 1_000_000
-_MAX_DEPTH = 16
-_ROS_OWN = frozenset({"use_sim_time", "start_type_description_service"})
-
-
-@cache
-def groups() -> tuple[type[Parameters], ...]:
-    """Every group that a module of this package declares."""
-    found: list[type[Parameters]] = []
-    for entry in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        module = import_module(f"{__package__}.{entry.name}")
-        found += [
-            group
-            for group in vars(module).values()
-            if isinstance(group, type) and issubclass(group, Parameters)
-            if group.__module__ == module.__name__ and group.model_fields
-        ]
-    return tuple(found)
+EVERY_NODE = "/**"
+_ROS_KEY = "ros__parameters"
+_WILDCARDS = {"**": r"(/\w+)*", "*": r"/\w+"}
+# No offline result depends on the settings that these modules declare.
+_NODES_ONLY = ("devices", "nodes", "robot")
 
 
-def check_names(names: Iterable[str]) -> None:
-    """Refuse a name that nothing in the package declares."""
-    known = {name for group in groups() for name in group.model_fields}
-    for name in names:
-        if name not in known and name not in _ROS_OWN and not name.startswith("qos_overrides."):
-            raise unknown_name(name, known)
+class Entry(NamedTuple):
+    """One setting, as a file or an option gives it."""
+
+    section: str | None  # the nodes that it is for, such as `/**/inference`; None in plain YAML
+    name: str
+    value: Any
+
+    def is_for(self, node: str) -> bool:
+        """`node` is a fully qualified name."""
+        parts = filter(None, (self.section or EVERY_NODE).split("/"))
+        pattern = "".join(_WILDCARDS.get(part) or f"/{re.escape(part)}" for part in parts)
+        return re.fullmatch(pattern, node) is not None
 
 
-def as_declared(name: str, value: Any) -> Any:
-    """A setting's value in its declared type, as for a launch argument, which comes as text."""
-    field = next(group.model_fields[name] for group in groups() if name in group.model_fields)
-    declared: Any = field.annotation
-    try:
-        return TypeAdapter(declared).validate_python(value)
-    except ValidationError as error:
-        problem = {**error.errors()[0], "loc": (name,), "input": value}
-        raise ParameterError(describe_problem(problem)) from None
+def values_for(node: str, entries: Iterable[Entry]) -> dict[str, Any]:
+    """What a node of this fully qualified name is given. The last entry wins."""
+    return {entry.name: entry.value for entry in entries if entry.is_for(node)}
 
 
 def find_config(path: Path) -> Path:
@@ -64,35 +49,67 @@ def find_config(path: Path) -> Path:
     raise ParameterError(f"{path}: no such config file")
 
 
-def load_config(path: Path) -> dict[str, Any]:
-    """Read a ROS parameter file, or a plain YAML mapping, into one flat config."""
-    try:
-        if path.stat().st_size > MAX_CONFIG_BYTES:
-            raise ParameterError(f"a config may hold at most {MAX_CONFIG_BYTES:,} bytes")
-        document = yaml.safe_load(path.read_bytes())
-        if not isinstance(document, dict | None):
-            raise ParameterError("expected `name: value` lines")
-        values: dict[str, Any] = {}
-        for name, value in _leaves(document or {}, set()):
-            if values.setdefault(name, value) != value:
-                raise ParameterError(f"'{name}' is set to both {values[name]!r} and {value!r}")
-        check_names(values)
-    except (OSError, yaml.YAMLError, ParameterError, RecursionError) as error:
-        raise ParameterError(f"{path}: {' '.join(str(error).split())}") from None
-    return {name: value for name, value in values.items() if name not in _ROS_OWN}
-
-
-def _leaves(section: dict[Any, Any], seen: set[int], depth: int = 0) -> Iterator[tuple[str, Any]]:
-    if depth > _MAX_DEPTH:
-        raise ParameterError(f"sections may be nested at most {_MAX_DEPTH} deep")
-    seen.add(id(section))  # a YAML alias repeats a section, and need not be read again
-    for name, value in section.items():
+def read_entries(path: Path) -> list[Entry]:
+    """What a ROS parameter file, or a plain YAML mapping, holds. Names are not checked."""
+    document = read_yaml(path, text_keys=text_settings())
+    if not isinstance(document, dict | None):
+        raise ParameterError(f"{path}: expected `name: value` lines")
+    entries = []
+    for keys, value in _leaves(document or {}):
         if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
-            raise ParameterError(f"'{name}' must be a flat list")
-        if not isinstance(value, dict):
-            yield str(name), value
-        elif id(value) not in seen:
-            yield from _leaves(value, seen, depth + 1)
+            raise ParameterError(f"{path}: '{keys[-1]}' must be a flat list")
+        if _ROS_KEY in keys[:-1]:
+            split = keys.index(_ROS_KEY)
+            entries.append(Entry("/".join(keys[:split]), ".".join(keys[split + 1 :]), value))
+        else:
+            entries.append(Entry(None, keys[-1], value))
+    return entries
+
+
+def _leaves(section: dict[Any, Any], *above: str) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in section.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, *above, str(key))
+        else:
+            yield (*above, str(key)), value
+
+
+def load_config(
+    path: Path, *, settled: Collection[str] = (), needed: Collection[str] = ()
+) -> dict[str, Any]:
+    """Read a file into one flat config, whichever nodes its sections name.
+
+    A setting with different values for different nodes is left out if only nodes use it, or if it
+    is `settled` elsewhere. Any other, and any that is `needed`, must have one value.
+    """
+    given: dict[str, list[Any]] = {}
+    for entry in read_entries(path):
+        if not is_ros_own(entry.name):
+            given.setdefault(entry.name.rpartition(".")[2], []).append(entry.value)
+    may_differ = {*settled} | _nodes_only_settings() - {*needed}
+    config = {}
+    try:
+        check_names(given)
+        for name, (first, *others) in given.items():
+            differing = [value for value in others if value != first]
+            if not differing:
+                config[name] = first
+            elif name in may_differ:
+                for value in (first, *differing):
+                    as_declared(name, value)
+            else:
+                raise ParameterError(
+                    f"'{name}' is set to both {first!r} and {differing[0]!r}, and this command "
+                    f"takes one value; choose it with --set {name}=VALUE"
+                )
+    except ParameterError as error:
+        raise ParameterError(f"{path}: {error}") from None
+    return config
+
+
+def _nodes_only_settings() -> set[str]:
+    chosen = (group for group in groups() if group.__module__.rpartition(".")[2] in _NODES_ONLY)
+    return {name for group in chosen for name in group.own_fields()}
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
@@ -102,14 +119,11 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         name, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals:
             raise ParameterError(f"expected name=value, got '{assignment}'")
-        is_list = text.startswith("[") and text.endswith("]")
-        values[name] = [item.strip() for item in text[1:-1].split(",")] if is_list else text
+        values[name] = from_text(name, text)
     check_names(values)
     return values
 
 
 def write_config(path: Path, values: Mapping[str, Any]) -> None:
     """Write a file that every node and command loads."""
-    # ROS cannot tell an empty list's type, and refuses one in a file.
-    kept = {name: value for name, value in values.items() if value != []}
-    path.write_text(yaml.safe_dump({"/**": {"ros__parameters": kept}}), encoding="utf-8")
+    path.write_text(yaml.safe_dump({EVERY_NODE: {_ROS_KEY: dict(values)}}), encoding="utf-8")

@@ -21,10 +21,10 @@ from pydantic import (
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.geometry.axes import AXES, Axes
+from hri_active_inference.parameters.yaml_reader import read_yaml
 from hri_active_inference.values import Agent
 
 MAX_MAP_BYTES = 100_000
-_MAX_ENTRIES = 200
 UNFILLED = "FILL_IN"  # in a draft, what only its user knows
 NS_PER_UNIT = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1, "100ns": 100}
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001}
@@ -163,37 +163,18 @@ class SourceMap(_Section):
 
     @staticmethod
     def load(path: Path) -> "SourceMap":
+        document = read_yaml(path, max_bytes=MAX_MAP_BYTES)
         try:
-            if path.stat().st_size > MAX_MAP_BYTES:
-                raise HriError(f"a mapping may hold at most {MAX_MAP_BYTES:,} bytes")
-            document = yaml.load(path.read_bytes(), _UniqueKeyLoader)
             if not isinstance(document, dict):
                 raise HriError("expected sections such as `gaze:`, `self:` or `events:`")
             return SourceMap.of(document)
-        except (HriError, yaml.YAMLError, RecursionError, ValueError) as error:
+        except HriError as error:
             raise HriError(f"{path}: {' '.join(str(error).split())}") from None
 
     def text(self) -> str:
         sections = self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
         document = {"version": self.version, **sections}
         return yaml.safe_dump(document, sort_keys=False, allow_unicode=True)
-
-
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML would let the second of two equal keys win."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value in seen:
-                raise HriError(f"line {key.start_mark.line + 1}: '{key.value}' is given twice")
-            seen.add(key.value if isinstance(key, yaml.ScalarNode) else None)
-        return super().construct_mapping(node, deep)
-
-    def flatten_mapping(self, node: yaml.MappingNode) -> None:
-        super().flatten_mapping(node)
-        if len(node.value) > _MAX_ENTRIES:  # sections that merge each other multiply
-            raise HriError(f"a section may hold at most {_MAX_ENTRIES} entries")
 
 
 def _describe(problem: Any) -> str:

@@ -112,7 +112,7 @@ def test_a_version_1_file_opens(tmp_path):
         (VERSION_1.replace("0.2]", ".nan]"), "places.1.path.0.1"),
         (VERSION_1.replace("0.2]", "90]"), "degrees"),
         (VERSION_1.replace("lift", "pan"), "named twice"),
-        (VERSION_1 + VERSION_1.splitlines()[-1], "used twice"),
+        (VERSION_1 + VERSION_1.splitlines()[-1], "given twice"),
     ],
 )
 def test_a_bad_poses_file_is_refused_by_name(tmp_path, text, cause):

@@ -1,6 +1,8 @@
 """What ROS's own tools ask of any node: its parameters, and its lifecycle over and again."""
 
+from importlib import import_module
 from pathlib import Path
+from typing import get_type_hints
 
 import pytest
 from lifecycle_msgs.msg import Transition
@@ -11,6 +13,7 @@ from support.headset import StandInHeadset, made_up_rows
 from support.namespace import in_network_namespace
 
 from hri_active_inference import nodes
+from hri_active_inference.nodes.tools.processes import module_of
 from hri_active_inference.parameters import find_config, load_config
 
 EVERY_NODE = {file.stem[: -len("_node")] for file in Path(nodes.__path__[0]).rglob("*_node.py")}
@@ -21,14 +24,22 @@ SETTINGS = load_config(find_config(Path("simulated_arm"))) | {
 }
 
 
+def settings_of(executable):
+    module = import_module(module_of(executable))
+    classes = [value for value in vars(module).values() if getattr(value, "NAME", "") == executable]
+    return get_type_hints(classes[0])["settings"].model_fields.keys()
+
+
 def check_managed(graph, executable, settings):
     node = graph.start(executable, settings)
+    own = {name: settings[name] for name in settings.keys() & settings_of(executable)}
     graph.wait_active(node)
     for _ in range(2):
         names = graph.call(f"{node.name}/list_parameters", ListParameters).result.names
         values = graph.call(f"{node.name}/get_parameters", GetParameters, names=names).values
         told = dict(zip(names, map(parameter_value_to_python, values), strict=True))
-        assert told.items() >= {"autostart": True, **settings}.items()
+        assert told.items() >= {"autostart": True, **own}.items()
+        assert told.keys() & settings.keys() == own.keys()
         about = graph.call(f"{node.name}/describe_parameters", DescribeParameters, names=names)
         assert about.descriptors[names.index("autostart")].description
 

@@ -9,8 +9,8 @@ import pytest
 from hri_active_inference.msg import NodeStatus
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
-from rcl_interfaces.srv import SetParameters
-from rclpy.parameter import Parameter
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.parameter import Parameter, parameter_value_to_python
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
@@ -113,6 +113,47 @@ def test_a_bad_parameter_ends_a_self_starting_node_with_one_line(
     assert len(node.log.splitlines()) == 1
 
 
+def start_inference(graph, folder, options, name="/inference"):
+    command = [sys.executable, "-m", "hri_active_inference.nodes.inference_node", *options.split()]
+    with (folder / "log").open("wb") as log:
+        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+    graph.running.append(NodeProcess(name, process, folder / "log"))
+    return graph.running[-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (None, "c.yaml: No such file"),
+        ("gamma0: 0.5", "ros__parameters"),
+        ("/**:\n\tros__parameters: {gamma0: 0.5}", "line 2"),
+        ("/**: {ros__parameters: {gamma0: 2026-13-45}}", "'gamma0' cannot be '2026-13-45'"),
+        ("/**: {ros__parameters: {gamma0: [1, a]}}", "'gamma0' cannot be [1, 'a']"),
+    ],
+    ids=["missing", "plain", "tabs", "date", "list"],
+)
+def test_a_bad_parameter_file_ends_a_node_with_one_line(graph, tmp_path, text, words):
+    if text:
+        (tmp_path / "c.yaml").write_text(text)
+    node = start_inference(graph, tmp_path, "--ros-args --params-file c.yaml")
+    assert node.process.wait(60) == 1
+    (line,) = node.log.splitlines()
+    assert words in line
+
+
+def test_a_node_keeps_text_as_given_and_refuses_the_settings_of_others(graph, tmp_path):
+    options = "--ros-args -p partner_id:=007 -p window_s:=2 -p gamma0:=1 -p use_sim_time:=true"
+    graph.wait_active(node := start_inference(graph, tmp_path, options))
+    names = ["partner_id", "gamma0", "use_sim_time"]
+    told = graph.call("/inference/get_parameters", GetParameters, names=names).values
+    assert repr(list(map(parameter_value_to_python, told))) == "['007', 1.0, True]"
+    assert graph.diagnostic(node, "clock") == "waiting"
+    changes = [Parameter(name, value=0.5).to_parameter_msg() for name in ("window_s", "gamma0")]
+    answers = graph.call("/inference/set_parameters", SetParameters, parameters=changes).results
+    assert [answer.successful for answer in answers] == [False, True]
+    assert "'window_s' belongs to another node" in answers[0].reason
+
+
 def test_the_last_file_or_option_wins_whatever_its_type_or_section(graph, tmp_path):
     (tmp_path / "first.yaml").write_text(
         "/**: {ros__parameters: {gamma0: 1, partner_id: 7, tau: 2, window_s: 2}}\n"
@@ -126,10 +167,7 @@ def test_the_last_file_or_option_wins_whatever_its_type_or_section(graph, tmp_pa
         "--ros-args -r __ns:=/lab -r __node:=mine --params-file first.yaml -p gamma0:=0.5 "
         "--params-file second.yaml --param partner_id:=p01"
     )
-    command = [sys.executable, "-m", "hri_active_inference.nodes.inference_node", *options.split()]
-    with (tmp_path / "log").open("wb") as log:
-        process = subprocess.Popen(command, cwd=tmp_path, stdout=log, stderr=log)
-    graph.running.append(NodeProcess("/lab/mine", process, tmp_path / "log"))
+    start_inference(graph, tmp_path, options, "/lab/mine")
     settings = graph.values("/lab/settings")
     graph.wait(lambda: settings, "the settings in force")
     expected = {"gamma0": 0.5, "tau": 0.25, "kappa": 0.4, "alpha": 0.3}

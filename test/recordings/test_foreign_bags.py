@@ -102,7 +102,7 @@ def test_info_drafts_a_mapping_that_guesses_no_axes(old, tmp_path):
         ("self: {}\nself: {}", "line 2: 'self' is given twice"),
         ("[]", "expected sections"),
         ("gaze: {topic: /robot/eye}", "name the section self or partner"),
-        pytest.param("".join(f"k{n}: 1\n" for n in range(201)), "at most 200", id="many"),
+        pytest.param("#" * 100_001, "at most 100,000 bytes", id="long"),
         ("self: {topic: /robot/eye, direction: ray}", "axes are never guessed"),
         ("self: {topic: /robot/eye, direction: rey, axes: ROS}", "no 'rey'; it has header.stamp"),
         ("self: {topic: /robot/eye}", "say how to read a lab/msg/Eye"),

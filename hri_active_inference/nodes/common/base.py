@@ -1,7 +1,7 @@
 """The lifecycle that every node shares, and the hooks that it calls."""
 
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, get_type_hints
 
 from rcl_interfaces.msg import SetParametersResult
@@ -15,6 +15,7 @@ from rclpy.subscription import Subscription, SubscriptionEventCallbacks  # Humbl
 from hri_active_inference.errors import HriError
 from hri_active_inference.messages import codec
 from hri_active_inference.parameters import Parameters
+from hri_active_inference.parameters.config import Entry
 from hri_active_inference.stamps import to_seconds
 
 from . import wire
@@ -38,11 +39,18 @@ class ManagedNode(LifecycleNode):
     url = ""  # of the page that the node serves, if any
     settings: Parameters  # there from `configure` on; the type that a node gives it declares them
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(self.NAME, automatically_declare_parameters_from_overrides=True, **options)
+    def __init__(self, given: Sequence[Entry] = (), **options: Any) -> None:
+        """`given` are the settings from the command line, and `options` are rclpy's."""
+        self.ros_parameters = RosParameters(self, get_type_hints(type(self))["settings"], given)
+        super().__init__(
+            self.NAME,
+            parameter_overrides=self.ros_parameters.overrides(),
+            allow_undeclared_parameters=True,  # so that `check_change` can say why it refuses them
+            **options,
+        )
+        self.ros_parameters.declare()
         self.health, self.status = Health(self), StatusPublisher(self)
         self.state = "unconfigured"
-        self.ros_parameters = RosParameters(self, get_type_hints(type(self))["settings"])
         self._input_health: dict[Subscription, InputHealth] = {}
         self._undo: list[list[Callable[[], object]]] = []
         self._actions: dict[str, Callable[[Any], str] | None] = {}  # by service; None if undone

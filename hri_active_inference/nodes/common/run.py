@@ -14,6 +14,7 @@ from rclpy.lifecycle import TransitionCallbackReturn
 from rclpy.signals import SignalHandlerOptions
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.parameters.ros_arguments import split_ros_arguments
 
 from .base import ManagedNode
 from .name_claim import NameClaim
@@ -38,10 +39,14 @@ def run(node_class: type[ManagedNode]) -> int:
 
     # rclpy's own handlers shut the context down at once, and `stop` could then publish nothing.
     _handle_endings(on_signal)
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        given, arguments = split_ros_arguments(sys.argv)
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+        node = node_class(given)
+    except HriError as error:
+        print(f"{node_class.NAME}: {error}", file=sys.stderr)
+        return 1
     executor = make_executor(rclpy.get_default_context())
-    node = node_class()
-    node.ros_parameters.let_later_win(sys.argv)
     executor.add_node(node)
     try:
         claim = NameClaim(node)

@@ -1,6 +1,6 @@
 """A simulated person and a simulated arm settle who takes what, through the real nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ from hri_active_inference.evaluation.decisions import Config, TrialRecord, join_
 from hri_active_inference.experiment.status import FINISHED, TASK_STATUS, TaskStatus
 from hri_active_inference.messages import topics
 from hri_active_inference.nodes.common import wire
-from hri_active_inference.parameters import load_config
+from hri_active_inference.parameters import groups, load_config
+from hri_active_inference.parameters.config import Entry, values_for
 from hri_active_inference.resources import CONFIG_DIR
 from hri_active_inference.values import ObjectEvent, Outcome, Output
 
@@ -50,9 +51,14 @@ _LISTENERS = {
 
 
 class Demo:
-    """Starts the closed loop in `graph`, recording to `bag`."""
+    """Starts the closed loop in `graph`, recording to `bag`.
 
-    def __init__(self, graph: PrivateGraph, bag: Path, config: Config) -> None:
+    `config` is for all nodes. The `entries` of its file also give single nodes their own values.
+    """
+
+    def __init__(
+        self, graph: PrivateGraph, bag: Path, config: Config, entries: Sequence[Entry] = ()
+    ) -> None:
         self._graph = graph
         self._events: list[ObjectEvent] = []
         self._outputs: list[Output] = []
@@ -63,8 +69,14 @@ class Demo:
             settings |= load_config(CONFIG_DIR / f"{name}.yaml")
         # Whatever the config says, a simulated person's habits go in nobody's belief file.
         private = {"bag": str(bag.absolute()), "beliefs_dir": str(graph.home)}
-        settings |= {**_SCENE, **config, **private}
-        self._nodes = {name: graph.start(name, settings) for name in _NODES}
+        declared = {name for group in groups() for name in group.model_fields}
+        ours = [entry for entry in entries if entry.name in declared]  # not `use_sim_time`
+        self._nodes = {}
+        for name in _NODES:
+            own = values_for(f"/{name}", ours)
+            self._nodes[name] = graph.start(
+                name, {**settings, **_SCENE, **own, **config, **private}
+            )
         graph.subscribe_values(topics.OBJECT_EVENTS, self._events.append)
         graph.subscribe_values(topics.INTENTIONS, self._outputs.append)
         graph.subscribe_values(topics.OUTCOMES, self._on_outcome)

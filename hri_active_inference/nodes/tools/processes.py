@@ -23,7 +23,7 @@ def node_command(
     remap: Mapping[str, str] | None = None,
 ) -> list[str]:
     """The command line of `<executable>_node.py`. A later parameter file wins."""
-    command = [sys.executable, "-m", _module_of(executable), "--ros-args"]
+    command = [sys.executable, "-m", module_of(executable), "--ros-args"]
     for source, target in {"__ns": namespace, "__node": name, **(remap or {})}.items():
         command += ["-r", f"{source}:={target}"]
     for file in files:
@@ -31,7 +31,7 @@ def node_command(
     return command
 
 
-def _module_of(executable: str) -> str:
+def module_of(executable: str) -> str:
     nodes = Path(__file__).parents[1]
     (file,) = nodes.rglob(f"{executable}_node.py")
     return ".".join(file.with_suffix("").relative_to(nodes.parents[1]).parts)
