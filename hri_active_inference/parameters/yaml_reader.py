@@ -101,5 +101,5 @@ def _as_text(node: yaml.Node) -> yaml.Node:
 
 
 # Nothing here takes a date, and `launch_ros` tags each list that it writes as a tuple.
-_Loader.add_constructor(f"{_TAG}timestamp", lambda loader, node: loader.construct_scalar(node))
-_Loader.add_constructor(f"{_TAG}python/tuple", lambda loader, node: loader.construct_sequence(node))
+for _tag, _read_as in (("timestamp", "str"), ("python/tuple", "seq")):
+    _Loader.add_constructor(_TAG + _tag, _Loader.yaml_constructors[_TAG + _read_as])
