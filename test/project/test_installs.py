@@ -1,11 +1,13 @@
 """The main job from each kind of install, outside the checkout. `make install-test` runs these."""
 
+import contextlib
 import csv
 import os
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support.data import ROOT
@@ -21,6 +23,7 @@ hri-aif simulate --pairs 1 --seed 1 --out study
 hri-aif evaluate study/pair01_human --out offline --config paper
 """
 LIVE_JOB = "hri-aif replay study/pair01_human --out live --rate inf --config paper\n"
+LEAST_PYTHON = "3.10"
 
 
 def shell(script, folder, *wrapper):
@@ -37,6 +40,20 @@ def shell(script, folder, *wrapper):
 
 def new_environment(python=sys.executable):
     return f"{python} -m venv --without-pip venv\n. venv/bin/activate\n"
+
+
+def python(version):
+    """An interpreter of this version, from the PATH or from pyenv."""
+    command = [f"python{version}", "-c", "import sys; print(sys.executable)"]
+    with contextlib.suppress(FileNotFoundError, subprocess.CalledProcessError):
+        env = os.environ | {"PYENV_VERSION": version}
+        return subprocess.check_output(command, env=env, text=True).strip()
+    pytest.skip(f"needs python{version} on the PATH")
+
+
+def build_requirements(source):
+    text = (source / "pyproject.toml").read_text("utf-8").partition("build-backend")[0]
+    return "\n".join(re.findall(r'^  "(.*)",', text, re.M)) + "\n"
 
 
 def actions(folder):
@@ -61,6 +78,14 @@ def assert_is_a_ros_package(prefix, activate=""):
     node = prefix / "lib" / PACKAGE / "inference"
     script = f"{activate}\n! ROS_DOMAIN_ID=19 ROS_HOME=. {node} --ros-args -p gamma0:=-1.0 2>&1"
     assert "parameter 'gamma0' cannot be" in shell(script, prefix.parent)
+
+
+def assert_every_node_imports(prefix):
+    """Also TF's type, which the nodes import only once they need it."""
+    nodes = [file.relative_to(ROOT) for file in (ROOT / PACKAGE).rglob("*_node.py")]
+    modules = ", ".join(".".join(node.with_suffix("").parts) for node in nodes)
+    code = f"import {modules}, tf2_msgs.msg as tf; tf.TFMessage.__import_type_support__()"
+    shell(f"{prefix}/bin/python -c '{code}'", prefix.parent)
 
 
 @pytest.fixture(scope="module")
@@ -104,15 +129,50 @@ def test_from_a_wheel(wheel_prefix, tmp_path):
     shell(f". {wheel_prefix}/bin/activate" + OFFLINE_JOB + LIVE_JOB, tmp_path)
     assert_main_job_done(tmp_path)
     assert_is_a_ros_package(wheel_prefix)
+    assert_every_node_imports(wheel_prefix)
 
 
-@pytest.mark.parametrize(("python", "numpy"), [("3.10", "1"), ("3.13", "2")])
-def test_from_a_git_url(source, tmp_path, python, numpy):
-    if subprocess.run(f"python{python} -V", shell=True, capture_output=True).returncode:
-        pytest.skip(f"needs python{python} on the PATH")
+@pytest.mark.parametrize(("version", "numpy"), [(LEAST_PYTHON, "1"), ("3.13", "2")])
+def test_from_a_git_url(source, tmp_path, version, numpy):
     install = f"{UV} pip install git+{source.as_uri()} 'numpy=={numpy}.*'"
-    shell(new_environment(f"python{python}") + install + OFFLINE_JOB + LIVE_JOB, tmp_path)
+    shell(new_environment(python(version)) + install + OFFLINE_JOB + LIVE_JOB, tmp_path)
     assert_main_job_done(tmp_path)
+    assert_every_node_imports(tmp_path / "venv")
+
+
+def test_with_the_least_version_of_each_requirement(source, tmp_path):
+    shutil.copytree(source, tmp_path / "clone")
+    extras = re.findall(r"^(?:camera|lsl|vive) = .*", (source / "pyproject.toml").read_text(), re.M)
+    declared = (source / "requirements.txt").read_text() + "".join(extras)
+    least = [f"{name}=={version}" for name, version in re.findall(r"([\w-]+)>=([\d.]+)", declared)]
+    # Exact pins, as uv's lowest-direct resolution would pass over a bound that cannot be installed.
+    install = f"""
+    {UV} pip install --editable 'clone[camera,lsl,vive]' {" ".join(least)} \\
+        hypothesis psutil 'pytest<9' pytest-timeout
+    """
+    tests = "pytest clone/test/devices/test_lsl_*.py clone/test/devices/test_camera.py\n"
+    if (models := Path(sys.prefix, "face_models")).exists():
+        install += f"ln -s {models} venv/face_models\n"
+    shell(
+        new_environment(python(LEAST_PYTHON)) + install + OFFLINE_JOB + LIVE_JOB + tests, tmp_path
+    )
+    assert_main_job_done(tmp_path)
+    assert_every_node_imports(tmp_path / "venv")
+
+
+def test_on_kilted(source, tmp_path):
+    """Kilted's wheels stand in for an installed ROS 2 Kilted."""
+    jazzy = build_requirements(source) + (source / "requirements-ros.txt").read_text("utf-8")
+    kilted = re.sub(r"^ros-(fastrtps|python)-cmake-module.*", "", jazzy, flags=re.M)
+    (tmp_path / "kilted.txt").write_text(re.sub(r"==[\d.]+;", ";", kilted))
+    install = f"""
+    {UV} pip install 'ros-rclpy==9.1.*' ros-ament-cmake-ros-core \\
+        -r kilted.txt -r {source}/requirements.txt
+    {UV} pip install --no-deps --no-build-isolation git+{source.as_uri()}
+    """
+    shell(new_environment() + install + OFFLINE_JOB + LIVE_JOB, tmp_path)
+    assert_main_job_done(tmp_path)
+    assert_every_node_imports(tmp_path / "venv")
 
 
 def test_with_no_ros(source, tmp_path):
@@ -121,7 +181,7 @@ def test_with_no_ros(source, tmp_path):
     {UV} pip install setuptools -r {source}/requirements.txt
     {UV} pip install --no-deps --no-build-isolation git+{source.as_uri()}
     """
-    live = ("replay study/pair01_human --out live", "demo", "doctor")
+    live = ("replay study/pair01_human --out live", "demo", "doctor", "run live")
     refusals = "".join(f"if hri-aif {command} 2>&1; then exit 1; fi\n" for command in live)
     said = shell(new_environment() + install + OFFLINE_JOB + refusals, tmp_path)
     assert_offline_job_done(tmp_path)
@@ -129,16 +189,16 @@ def test_with_no_ros(source, tmp_path):
     assert "Traceback" not in said
 
 
-def test_with_colcon(source, tmp_path):
+@pytest.mark.parametrize("option", ["", "--symlink-install"], ids=["copied", "linked"])
+def test_with_colcon(source, tmp_path, option):
     """The ROS 2 wheels stand in for an installed ROS 2."""
-    build_tools = (source / "pyproject.toml").read_text("utf-8").partition("build-backend")[0]
-    (tmp_path / "tools.txt").write_text("\n".join(re.findall(r'^  "(.*)",', build_tools, re.M)))
+    (tmp_path / "tools.txt").write_text(build_requirements(source))
     shutil.copytree(source, tmp_path / "src" / PACKAGE)
     requirements = f"-r tools.txt -r {source}/requirements.txt -r {source}/requirements-ros.txt"
     build = f"""
     {UV} pip install colcon-ros colcon-bash colcon-recursive-crawl {requirements}
     export AMENT_PREFIX_PATH=$VIRTUAL_ENV CMAKE_PREFIX_PATH=$VIRTUAL_ENV
-    colcon build --merge-install --base-paths src --cmake-args -DBUILD_TESTING=OFF
+    colcon build {option} --merge-install --base-paths src --cmake-args -DBUILD_TESTING=OFF
     """
     activate = ". venv/bin/activate\n. install/setup.bash"
     shell(new_environment() + build + activate + OFFLINE_JOB + LIVE_JOB, tmp_path)
