@@ -1,14 +1,9 @@
-"""Synchrony and inference: gaze, object events and touches in; intentions and γ out."""
+"""The nodes of `hri-aif run live`. They are described in nodes/launching/launches.py."""
 
-from launch import Action, LaunchDescription
+from launch import LaunchDescription
 
-from hri_active_inference.nodes.common.launching import Launch, describe
-
-
-def nodes(launch: Launch) -> list[Action]:
-    partner = {"partner_id": launch["partner_id"]} if launch["partner_id"] else {}
-    return [launch.node("synchrony"), launch.node("inference", parameters=partner)]
+from hri_active_inference.nodes.launching.ros_launch import launch_description
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(nodes, partner_id=("", "Whose beliefs to go on from, and save."))
+    return launch_description("live")

@@ -1,16 +1,9 @@
-"""The Lab Streaming Layer bridge. `config:=unity` suits the Unity sample."""
+"""The nodes of `hri-aif run lsl`. They are described in nodes/launching/launches.py."""
 
 from launch import LaunchDescription
 
-from hri_active_inference.nodes.sources.source_launching import describe_source
+from hri_active_inference.nodes.launching.ros_launch import launch_description
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe_source(
-        "lsl",
-        "lsl",
-        settings={
-            "lsl_partner_stream": "The partner's gaze: a name, source id or name@host.",
-            "lsl_self_stream": "Self's gaze, likewise.",
-        },
-    )
+    return launch_description("lsl")

@@ -2,27 +2,26 @@
 
 import sys
 
-from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
+from launch import LaunchDescription
+from launch.actions import ExecuteProcess
+
+from hri_active_inference.nodes.launching.description import Argument
+from hri_active_inference.nodes.launching.ros_launch import with_arguments
+
+ARGUMENTS = {
+    "bag": Argument(None, "The rosbag2 to play."),
+    "out": Argument(None, "A folder for the decisions and outputs."),
+    "rate": Argument("1", "Playback speed."),
+    "config": Argument("", "A parameter file."),
+    "map": Argument("", "A topic mapping."),
+}
 
 
-def replay(context: LaunchContext) -> list[ExecuteProcess]:
-    given = context.launch_configurations
-    options = [
-        f"--{name}={given[name]}" for name in ("out", "rate", "config", "map") if given[name]
-    ]
+def replay(given: dict[str, str]) -> list[ExecuteProcess]:
+    options = [f"--{name}={value}" for name, value in given.items() if value and name != "bag"]
     command = [sys.executable, "-m", "hri_active_inference.cli", "replay", *options, given["bag"]]
     return [ExecuteProcess(cmd=command, name="replay", output="screen")]
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument("bag", description="The rosbag2 to play."),
-            DeclareLaunchArgument("out", description="A folder for the decisions and outputs."),
-            DeclareLaunchArgument("rate", default_value="1", description="Playback speed."),
-            DeclareLaunchArgument("config", default_value="", description="A parameter file."),
-            DeclareLaunchArgument("map", default_value="", description="A topic mapping."),
-            OpaqueFunction(function=replay),
-        ]
-    )
+    return with_arguments(ARGUMENTS, replay)

@@ -1,14 +1,9 @@
-"""The robot's own gaze, from TF or joint states."""
+"""The nodes of `hri-aif run robot_gaze`. They are described in nodes/launching/launches.py."""
 
 from launch import LaunchDescription
 
-from hri_active_inference.nodes.sources.source_launching import describe_source
+from hri_active_inference.nodes.launching.ros_launch import launch_description
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe_source(
-        "robot_gaze",
-        "robot_gaze",
-        settings={"robot_gaze_frame": "The frame that looks where the robot does."},
-        topics={"joint_states": ("/joint_states", "Topic of the joint states.")},
-    )
+    return launch_description("robot_gaze")

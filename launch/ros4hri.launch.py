@@ -1,17 +1,9 @@
-"""A person's gaze from a ROS4HRI face detector's frames."""
+"""The nodes of `hri-aif run ros4hri`. They are described in nodes/launching/launches.py."""
 
 from launch import LaunchDescription
 
-from hri_active_inference.nodes.sources.source_launching import describe_source
+from hri_active_inference.nodes.launching.ros_launch import launch_description
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe_source(
-        "ros4hri",
-        "ros4hri",
-        settings={
-            "face_id": "The partner's face.",
-            "gaze_of": "`partner` or `self`.",
-            "still_sensor": "true for a camera on a desk or a tripod.",
-        },
-    )
+    return launch_description("ros4hri")

@@ -1,10 +1,12 @@
 """A node as a process."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stderr
 from importlib.util import find_spec
+from pathlib import Path
 from types import FrameType
 
 import rclpy
@@ -18,6 +20,9 @@ from hri_active_inference.parameters.ros_arguments import split_ros_arguments
 
 from .base import ManagedNode
 from .name_claim import NameClaim
+
+# The variable in which a parent process names a file for the node to make once it has started.
+STARTED_FILE = "HRI_AIF_STARTED_FILE"
 
 
 def make_executor(context: Context) -> Executor:
@@ -53,6 +58,8 @@ def run(node_class: type[ManagedNode]) -> int:
         claim.confirm()
         if node.get_parameter("autostart").value is not False and not _bring_up(node, claim):
             return 1
+        if started_file := os.environ.get(STARTED_FILE):
+            Path(started_file).touch()
         while not signals:
             executor.spin_once(timeout_sec=0.1)
             claim.check()

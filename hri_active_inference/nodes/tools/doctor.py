@@ -28,7 +28,7 @@ from hri_active_inference.values import Settings
 
 _DISCOVERY_S = 4.0  # a node whose first answer is lost announces itself again within 3 s
 _MAX_SAMPLES = 1_000_000
-_START_LIVE = "run `ros2 launch hri_active_inference live.launch.py`"
+_START_LIVE = "run `hri-aif run live`"
 # What is missing without each topic's publisher, and where one comes from.
 _OTHER_TOPICS = {
     topics.SYNCHRONY: ("nothing measures synchrony", _START_LIVE),

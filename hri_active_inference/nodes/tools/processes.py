@@ -1,5 +1,6 @@
 """Starting nodes as child processes, and ending them, without `ros2 launch`."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hri_active_inference.nodes.common.run import STARTED_FILE
 from hri_active_inference.parameters import write_config
 
 _ENDING_S = 30.0  # how long a node may take to end before it is killed
@@ -37,11 +39,22 @@ def module_of(executable: str) -> str:
     return ".".join(file.with_suffix("").relative_to(nodes.parents[1]).parts)
 
 
+def _ignore_ctrl_c() -> None:
+    """Until the node sets its own handler, Ctrl-C would put a traceback on the terminal."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 @dataclass(eq=False)
 class NodeProcess:
     name: str  # fully qualified
     process: subprocess.Popen[bytes]
     log_path: Path | None  # None if it prints to this process's own output
+    started_file: Path | None = None
+
+    @property
+    def has_started(self) -> bool:
+        """Whether it got as far as to run. Ask before the `with` ends."""
+        return self.started_file is not None and self.started_file.exists()
 
     @property
     def log(self) -> str:
@@ -92,8 +105,12 @@ class NodeProcesses:
                 stdout=log,
                 stderr=log,
                 cwd=folder if self._isolated else None,
+                env=os.environ | {STARTED_FILE: str(folder / "started")},
+                preexec_fn=None if self._isolated else _ignore_ctrl_c,
             )
-        started = NodeProcess(f"{namespace.rstrip('/')}/{name}", process, log_path)
+        started = NodeProcess(
+            f"{namespace.rstrip('/')}/{name}", process, log_path, folder / "started"
+        )
         self.running.append(started)
         return started
 

@@ -1,0 +1,1 @@
+"""Which nodes start together: one description for the launch files and for `hri-aif run`."""

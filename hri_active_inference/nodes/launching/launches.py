@@ -1,0 +1,182 @@
+"""What each launch file, and `hri-aif run` of the same name, starts."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from hri_active_inference.control import topics
+from hri_active_inference.nodes.experiment.study_wire import MIRROR
+
+from .description import Argument, Arguments, Launch, NodeDescription
+
+_PARTNER_ID = Argument("", "Whose beliefs to go on from, and save.")
+_OPTIONAL_ROBOT_NODES = ("controller", "object_events", "touches", "monitor", "markers")
+_GAZE_OF = "`partner` or `self`."
+_STILL_SENSOR = "true for a sensor on a desk or a tripod."
+
+
+def _live(given: Arguments) -> list[NodeDescription]:
+    partner = {"partner_id": given["partner_id"]} if given["partner_id"] else {}
+    return [given.node("synchrony"), given.node("inference", parameters=partner)]
+
+
+def _robot(given: Arguments) -> list[NodeDescription]:
+    wiring = {
+        topics.TRAJECTORY: given["trajectory_topic"],
+        topics.SERVO_POSE: given["servo_topic"],
+        topics.JOINT_STATES: given["joint_states_topic"],
+    }
+    names, base_config = [name for name in _OPTIONAL_ROBOT_NODES if given.flag(name)], ""
+    if given.flag("simulated_arm"):
+        # On topics of its own, so that nothing meant for it can reach a real arm.
+        wiring = {topic: f"simulated_arm/{topic}" for topic in wiring}
+        names, base_config = [*names, "simulated_arm"], "simulated_arm"
+    return [
+        *_live(given),
+        *(given.node(name, base_config=base_config, remappings=wiring) for name in names),
+    ]
+
+
+def _study(given: Arguments) -> list[NodeDescription]:
+    files = {name: str(Path(given[name]).expanduser()) for name in ("roster", "study_dir")}
+    # With no partner id, no beliefs are loaded or saved.
+    shadow = {"role": "shadow", "partner_id": ""}
+    return [
+        given.node("task", parameters=files, required=True),
+        given.node("recorder", parameters={"bag": ""}, respawn_delay_s=2.0),
+        given.node("bot"),
+        *(given.node("synchrony", namespace=view) for view in ("", MIRROR)),
+        *(given.node("inference", namespace=view, parameters=shadow) for view in ("", MIRROR)),
+    ]
+
+
+def _source(
+    summary: str,
+    executable: str,
+    config: str,
+    settings: Mapping[str, str],
+    **inputs: Argument,
+) -> Launch:
+    """One node on its packaged `config`, with an argument for each setting and input topic."""
+
+    def nodes(given: Arguments) -> list[NodeDescription]:
+        node = given.node(
+            executable,
+            name=given["name"],
+            base_config=config,
+            parameters={name: given[name] for name in settings if given[name]},
+            remappings={topic: given[topic] for topic in inputs},
+        )
+        return [node]
+
+    arguments = {
+        "name": Argument(executable, "The node's name; a second source of one kind needs its own."),
+        **{name: Argument("", meaning) for name, meaning in settings.items()},
+        **inputs,
+    }
+    return Launch(summary, nodes, arguments)
+
+
+SOURCES = {
+    "camera": _source(
+        "A person's gaze from a camera.",
+        executable="camera_gaze",
+        config="camera",
+        settings={
+            "gaze_of": _GAZE_OF,
+            "still_sensor": _STILL_SENSOR,
+            "camera_fov_deg": "Horizontal field of view, if there is no calibration.",
+            "face_models": "Folder of the face models.",
+        },
+        image=Argument("/camera/image_rect", "Topic of the undistorted images."),
+        camera_info=Argument("/camera/camera_info", "Topic of their calibration."),
+    ),
+    "gaze_topic": _source(
+        "Gaze from another driver's Vector3Stamped or PoseStamped.",
+        executable="gaze_topic",
+        config="gaze_topic",
+        settings={
+            "gaze_message": "`vector` or `pose`.",
+            "gaze_of": _GAZE_OF,
+            "gaze_seen_from": "`outside`, or `head` for a worn tracker.",
+            "still_sensor": _STILL_SENSOR,
+        },
+        driver_gaze=Argument("driver_gaze", "The driver's topic."),
+    ),
+    "lsl": _source(
+        "The Lab Streaming Layer bridge. `config:=unity` suits the Unity sample.",
+        executable="lsl",
+        config="lsl",
+        settings={
+            "lsl_partner_stream": "The partner's gaze: a name, source id or name@host.",
+            "lsl_self_stream": "Self's gaze, likewise.",
+        },
+    ),
+    "robot_gaze": _source(
+        "The robot's own gaze, from TF or joint states.",
+        executable="robot_gaze",
+        config="robot_gaze",
+        settings={"robot_gaze_frame": "The frame that looks where the robot does."},
+        joint_states=Argument("/joint_states", "Topic of the joint states."),
+    ),
+    "ros4hri": _source(
+        "A person's gaze from a ROS4HRI face detector's frames.",
+        executable="ros4hri",
+        config="ros4hri",
+        settings={
+            "face_id": "The partner's face.",
+            "gaze_of": _GAZE_OF,
+            "still_sensor": _STILL_SENSOR,
+        },
+    ),
+    "vive": _source(
+        "A headset on this computer. On a VR PC with no ROS, run `hri-aif stream` instead.",
+        executable="vive",
+        config="vive",
+        settings={
+            "sranipal_library": "Path of SRanipal.dll.",
+            "eye_tracker": "`sranipal` or `openvr`.",
+            "gaze_of": _GAZE_OF,
+        },
+    ),
+}
+
+LAUNCHES = {
+    "live": Launch(
+        "Synchrony and inference. Gaze, object events and touches go in, and intentions come out.",
+        _live,
+        {"partner_id": _PARTNER_ID},
+    ),
+    "robot": Launch(
+        "`live`, with the controller, the table's sensors and the displays. "
+        "The controller starts disabled: call `controller/enable`.",
+        _robot,
+        {
+            "partner_id": _PARTNER_ID,
+            "simulated_arm": Argument("false", "true to drive the simulated arm, and no real one."),
+            "trajectory_topic": Argument(
+                topics.TRAJECTORY, "Where joint_trajectory_controller listens."
+            ),
+            "servo_topic": Argument(topics.SERVO_POSE, "Where MoveIt Servo listens."),
+            "joint_states_topic": Argument(
+                topics.JOINT_STATES, "Where the arm's joints are reported."
+            ),
+            **dict.fromkeys(
+                _OPTIONAL_ROBOT_NODES, Argument("true", "false to leave this node out.")
+            ),
+        },
+    ),
+    "study": Launch(
+        "A whole study from a roster. It needs only a scene and two trackers.",
+        _study,
+        {
+            "roster": Argument(None, "Table of pairs, such as config/roster.csv."),
+            "study_dir": Argument(
+                None, "Folder for the sessions' bags. A study goes on where its bags end."
+            ),
+            "namespace": Argument(
+                "study", "Namespace of every node and topic, away from any robot's."
+            ),
+        },
+    ),
+    **SOURCES,
+}
