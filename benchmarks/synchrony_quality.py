@@ -103,7 +103,7 @@ def _windows(pair: Pair, parameters: SynchronyParameters, history: Pair | None) 
     for agent, stream in zip(Agent, (a, b), strict=True):
         track = Track(agent, "direction", parameters)
         track.add(stream)
-        energy += np.square(track.traces(series.end_ns, 150).velocities).sum(axis=(1, 2))
+        energy += np.square(track.traces(series.end_ns, 150, []).velocities).sum(axis=(1, 2))
     known = np.isfinite(series.value) & (series.time >= parameters.window_s)
     return np.column_stack([series.value, energy])[known]
 

@@ -1,6 +1,6 @@
-# One sample of where one partner looks. Axes follow REP-103: x forward, y left, z up.
-# A headset gives the eye in the head. A robot, or a person seen by a camera, gives head and
-# eye together, in a frame that does not move with the robot's head.
+# One sample of where one partner looks.
+# A headset gives the eye in the head: x forward, y left, z up. A robot, or a person seen by a
+# camera, gives head and eye together, as a true ray in a frame that does not move with a head.
 # A lost tracker keeps publishing with every flag false; it never repeats old gaze.
 
 std_msgs/Header header                # when the sample was captured, and the frame it is in
@@ -14,3 +14,10 @@ bool origin_valid                     # origin was measured
 bool pupil_valid                      # pupil_position was measured
 bool head_valid                       # head_direction was measured
 bool hand_valid                       # hand_position was measured
+
+# Since version 2
+uint32 UNSPECIFIED=0                  # a true ray if it plainly is one; otherwise x is forward
+uint32 FRAME=1                        # a true ray in header.frame_id, whose z is up
+uint32 OPTICAL_FRAME=2                # a true ray in header.frame_id, whose y is down
+uint32 OWN=3                          # x is this partner's forward, whatever header.frame_id says
+uint32 axes                           # one of the above; a message of version 1 counts as OWN

@@ -6,10 +6,11 @@ from math import inf
 import numpy as np
 
 from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze.stream import NO_GAZE
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Stamps
 
-from .source import NO_GAZE, Clock
+from .source import Clock
 
 _MEMORY_NS = to_ns(2.0)
 _PROMPT_NS = 200_000

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze import GazeStream, NoGazeError
+from hri_active_inference.gaze.stream import NO_GAZE, UNKNOWN, rays
 from hri_active_inference.stamps import to_ns, to_seconds
 
-from .source import NO_GAZE, UNKNOWN, Clock, DeviceError, GazeSource, rays
+from .source import Clock, GazeSource
 
 _INVALID_EVERY_NS = to_ns(0.05)
 _SILENCE_NS = to_ns(2.0)
@@ -40,7 +41,7 @@ class Feed:
     def read(self) -> GazeStream:
         try:
             samples, silence = self._source.read(), self._silence
-        except DeviceError as error:
+        except NoGazeError as error:
             samples, silence = NO_GAZE, ""
             self._report(str(error))
         now_ns = self._clock()

@@ -1,15 +1,11 @@
 """Where all sources meet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import Any, Protocol, TypeVar
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze import GazeStream, NoGazeError
 
 Reading = TypeVar("Reading")
 
@@ -19,13 +15,9 @@ Clock = Callable[[], int]  # nanoseconds
 # that returns what is new without waiting. Both raise `DeviceError`.
 Device = Callable[[], AbstractContextManager[Callable[[], Reading]]]
 
-HEAD_FRAME = "headset"  # of gaze that is the eye in the head
-NO_GAZE = GazeStream.concatenate([])
-UNKNOWN = (np.nan, np.nan, np.nan)
 
-
-class DeviceError(HriError):
-    """There is no gaze now, but there may be later."""
+class DeviceError(NoGazeError):
+    """A device gives nothing now, but it may later."""
 
 
 class SetupError(DeviceError):
@@ -36,19 +28,8 @@ class GazeSource(Protocol):
     def read(self) -> GazeStream:
         """The samples since the last call, stamped with when they were captured.
 
-        Never waits. Raises `DeviceError` to say why there are none.
+        Never waits. Raises `NoGazeError` to say why there are none.
         """
-
-
-def rays(
-    stamps: Sequence[int], directions: ArrayLike, frame_id: str = "", **channels: ArrayLike
-) -> GazeStream:
-    """A few samples, from lists of vectors."""
-    columns: dict[str, Any] = {
-        name: np.asarray(values, np.float64).reshape(-1, 3)
-        for name, values in {"direction": directions, **channels}.items()
-    }
-    return GazeStream(np.asarray(stamps, np.int64), frame_id=frame_id, **columns)
 
 
 def optional_module(name: str, extra: str) -> Any:

@@ -15,6 +15,7 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.resample import STEP_NS
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S, to_ns
+from hri_active_inference.synchrony.own_axes import OwnAxes
 from hri_active_inference.synchrony.traces import SIGNAL_CHANNELS
 from hri_active_inference.values import Agent, ObjectEvent, Stamps
 
@@ -115,10 +116,11 @@ def trajectories(gaze: Gaze, events: Sequence[ObjectEvent], signal: str) -> pd.D
     durations = np.array([event.duration_ns for event in events])[:, None]
     offsets = np.arange(0, min(int(np.median(durations)), _LONGEST_TRAJECTORY_NS) + 1, STEP_NS)
     conditions = np.repeat([event.labels.get("condition", "") for event in events], len(offsets))
-    parts = []
+    parts, own_axes = [], OwnAxes(gaze)
     for agent, stream in gaze.items():
         rows = _latest(stream.stamp_ns, onsets + offsets)
-        values = stream.channel(SIGNAL_CHANNELS[signal])[rows]
+        samples = own_axes.turned(agent, stream[rows.ravel()])
+        values = samples.channel(SIGNAL_CHANNELS[signal]).reshape(*rows.shape, 3)
         values[(rows < 0) | (offsets > durations) | ~values.any(axis=2)] = nan
         part = pd.DataFrame(values.reshape(-1, 3), columns=["x", "y", "z"]).assign(
             condition=conditions, side=agent.value, time_s=np.tile(offsets / NS_PER_S, len(events))

@@ -1,5 +1,6 @@
-"""Gaze samples: what they hold, and how they are made ready for comparison."""
+"""Gaze samples: what they hold, how TF places them, and how they are made ready for comparison."""
 
-from .stream import GazeStream
+from .errors import NoGazeError
+from .stream import GazeAxes, GazeStream
 
-__all__ = ["GazeStream"]
+__all__ = ["GazeAxes", "GazeStream", "NoGazeError"]

@@ -15,7 +15,7 @@ import math
 import numpy as np
 
 from hri_active_inference.geometry import axes
-from hri_active_inference.geometry.frames import Transform
+from hri_active_inference.geometry.transforms import Transform
 from hri_active_inference.stamps import to_ns, to_seconds
 from hri_active_inference.values import Vectors
 

@@ -95,6 +95,12 @@ def about_axis(axis: int, radians: ArrayLike) -> Vectors:
     return quaternions
 
 
+def facing(radians: float) -> Vectors:
+    """The matrix that carries vectors into the axes of someone who is turned left by this much."""
+    cos, sin = math.cos(radians), math.sin(radians)
+    return np.array([[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]])
+
+
 def compose(outer: ArrayLike, inner: ArrayLike) -> Vectors:
     """The rotations that apply `inner`, then `outer`."""
     (x, y, z, w), (i, j, k, r) = _parts(outer), _parts(inner)

@@ -2,16 +2,14 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from hri_active_inference.stamps import NS_PER_S, to_ns
-from hri_active_inference.values import Vectors
 
 from . import axes
+from .transforms import IDENTITY, Transform
 
 MAX_FRAMES = 2000
 MAX_HISTORY = 20_000  # transforms of one frame
@@ -20,85 +18,52 @@ MAX_HISTORY = 20_000  # transforms of one frame
 FIXED_FRAMES = ("odom", "world", "map", "base_footprint", "base_link")
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Transform:
-    """Where one frame lies in another. It carries points of the former into the latter."""
-
-    translation: Vectors = field(default_factory=lambda: np.zeros(3))
-    rotation: Vectors = field(default_factory=lambda: np.array([0.0, 0.0, 0.0, 1.0]))  # x, y, z, w
-
-    @staticmethod
-    def of(translation: Any, rotation: Any) -> "Transform":
-        """From the two parts of a `Transform` or `Pose` message."""
-        t, q = translation, rotation
-        return Transform(np.array([t.x, t.y, t.z], np.float64), axes.unit([q.x, q.y, q.z, q.w]))
-
-    def __matmul__(self, inner: "Transform") -> "Transform":
-        return Transform(self.point(inner.translation), axes.compose(self.rotation, inner.rotation))
-
-    def inverse(self) -> "Transform":
-        back = axes.invert(self.rotation)
-        return Transform(-axes.rotate(back, self.translation), back)
-
-    def vector(self, vectors: ArrayLike) -> Vectors:
-        return axes.rotate(self.rotation, vectors)
-
-    def point(self, points: ArrayLike) -> Vectors:
-        return self.vector(points) + self.translation
-
-    def towards(self, other: "Transform", share: float) -> "Transform":
-        """The transform that lies `share` of the way to another, turning at an even pace."""
-        cosine = float(self.rotation @ other.rotation)
-        angle = math.acos(min(abs(cosine), 1.0)) or 1e-9
-        here, there = math.sin((1 - share) * angle), math.sin(share * angle)
-        return Transform(
-            self.translation + share * (other.translation - self.translation),
-            axes.unit(here * self.rotation + math.copysign(there, cosine) * other.rotation),
-        )
-
-
 @dataclass(slots=True)
 class _Link:
-    parent: str
+    """A frame's history. Each transform has its own parent, as a frame may be handed over."""
+
     stamps: list[int]  # empty for a static link
+    parents: list[str]
     transforms: list[Transform]
 
 
 class FrameTree:
     """Keeps `history_s` of each link between a frame and its parent.
 
-    A link is interpolated across at most `max_gap_s`, and held for at most `hold_s` beside a
-    transform. Otherwise it is unknown.
+    As in tf2, a link is interpolated between any two transforms that are kept. Unlike there, it is
+    also held for `hold_s` before the first and after the last. Otherwise it is unknown.
     """
 
-    def __init__(
-        self, *, history_s: float = 10.0, max_gap_s: float = 0.5, hold_s: float = 0.05
-    ) -> None:
-        self._history_ns, self._max_gap_ns = to_ns(history_s), to_ns(max_gap_s)
-        self._hold_ns = to_ns(hold_s)
+    def __init__(self, *, history_s: float = 10.0, hold_s: float = 0.05) -> None:
+        self._history_ns, self._hold_ns = to_ns(history_s), to_ns(hold_s)
         self._links: dict[str, _Link] = {}  # by child, least recently added to first
 
     def add(self, parent: str, child: str, stamp_ns: int | None, transform: Transform) -> None:
         """Add where `child` lies in `parent`; for all time if the stamp is None.
 
-        As in tf2, a transform that is not finite is ignored.
+        As in tf2, a transform is ignored if it is not finite, lacks a frame's name, or links a
+        frame to itself.
         """
         parent, child = parent.lstrip("/"), child.lstrip("/")
-        if not math.isfinite(transform.translation.sum() + transform.rotation.sum()):
+        is_finite = math.isfinite(
+            sum(transform.translation.tolist()) + sum(transform.rotation.tolist())
+        )
+        if not (is_finite and parent and child and parent != child):
             return
         link = self._links.pop(child, None)
         if stamp_ns is None:
-            link = _Link(parent, [], [transform])
-        elif link is None or link.parent != parent or not link.stamps:
-            link = _Link(parent, [stamp_ns], [transform])
+            link = _Link([], [parent], [transform])
+        elif link is None or not link.stamps:
+            link = _Link([stamp_ns], [parent], [transform])
         else:
             at = bisect_right(link.stamps, stamp_ns)
             link.stamps.insert(at, stamp_ns)
+            link.parents.insert(at, parent)
             link.transforms.insert(at, transform)
             # Counted from this stamp, so that one stamp far in the future evicts nothing later.
             expired = bisect_left(link.stamps, stamp_ns - self._history_ns)
             expired = max(expired, len(link.stamps) - MAX_HISTORY)
-            del link.stamps[:expired], link.transforms[:expired]
+            del link.stamps[:expired], link.parents[:expired], link.transforms[:expired]
         self._links[child] = link
         if len(self._links) > MAX_FRAMES:  # each face that comes and goes leaves frames behind
             moving = (name for name, link in self._links.items() if link.stamps)
@@ -125,19 +90,23 @@ class FrameTree:
         """Every frame that has a parent."""
         return list(self._links)
 
-    def lineage(self, frame: str) -> list[str]:
-        """The frame, its parent, and so on up to the root."""
+    def lineage(self, frame: str, stamp_ns: int | None = None) -> list[str]:
+        """The frame, its parent, and so on up to the root: at a stamp, or else as last heard."""
         names = [frame.lstrip("/")]
-        while (link := self._links.get(names[-1])) and link.parent not in names:
-            names.append(link.parent)
+        while link := self._links.get(names[-1]):
+            parent = link.parents[-1]
+            if stamp_ns is not None and link.stamps:
+                if stamp_ns < link.stamps[0] - self._hold_ns:
+                    break
+                parent = link.parents[max(bisect_right(link.stamps, stamp_ns) - 1, 0)]
+            if parent in names:
+                break
+            names.append(parent)
         return names
 
-    def fixed_frame(self, frame: str) -> str:
+    def fixed_frame(self, frame: str, stamp_ns: int | None = None) -> str:
         """The frame to express this one's gaze in: a standard fixed one above it, or the root."""
-        lineage = self.lineage(frame)
-        by_plain_name = {_plain(name): name for name in lineage}
-        standard = (by_plain_name[name] for name in FIXED_FRAMES if name in by_plain_name)
-        return next(standard, lineage[-1])
+        return _fixed_among(tuple(self.lineage(frame, stamp_ns)))
 
     def newest_stamp(self, target: str, source: str) -> int | None:
         """The newest stamp that every moving link between two frames has reached, if any moves."""
@@ -146,24 +115,29 @@ class FrameTree:
 
     def lookup(self, target: str, source: str, stamp_ns: int) -> Transform | None:
         """Where `source` lay in `target`; None if they are not linked, or a link is stale."""
-        path = self._path(target, source)
+        if target == source:
+            return IDENTITY
+        path = self._path(target, source, stamp_ns)
         if path is None:
             return None
-        result: Transform | None = None
-        for link, inverted in [
-            *((up, False) for up in path[1]),
-            *((d, True) for d in path[0][::-1]),
-        ]:
-            step = self._at(link, stamp_ns)
-            if step is None:
-                return None
-            step = step.inverse() if inverted else step
-            result = step if result is None else step @ result
-        return result or Transform()
+        poses = []
+        for links in path:
+            pose = IDENTITY
+            for link in links:
+                if (step := self._at(link, stamp_ns)) is None:
+                    return None
+                pose = step if pose is IDENTITY else step @ pose
+            poses.append(pose)
+        return poses[1] if poses[0] is IDENTITY else poses[0].inverse() @ poses[1]
 
-    def _path(self, target: str, source: str) -> tuple[list[_Link], list[_Link]] | None:
+    def _path(
+        self, target: str, source: str, stamp_ns: int | None = None
+    ) -> tuple[list[_Link], list[_Link]] | None:
         """The links from each frame up to the nearest ancestor that they share."""
-        above_target, above_source = self.lineage(target), self.lineage(source)
+        above_source = self.lineage(source, stamp_ns)
+        if target in above_source:  # as a fixed frame nearly always is
+            return [], [self._links[name] for name in above_source[: above_source.index(target)]]
+        above_target = self.lineage(target, stamp_ns)
         shared = next((name for name in above_source if name in above_target), None)
         if shared is None:
             return None
@@ -177,20 +151,26 @@ class FrameTree:
         if not stamps:
             return transforms[0]
         after = bisect_right(stamps, stamp_ns)
-        if 0 < after < len(stamps) and stamps[after - 1] < stamp_ns:
-            gap = stamps[after] - stamps[after - 1]
-            if gap <= self._max_gap_ns:
-                share = (stamp_ns - stamps[after - 1]) / gap
-                return transforms[after - 1].towards(transforms[after], share)
-        for index in (after - 1, after):
-            if 0 <= index < len(stamps) and abs(stamps[index] - stamp_ns) <= self._hold_ns:
-                return transforms[index]
-        return None
+        if not 0 < after < len(stamps):
+            end = -1 if after else 0
+            return transforms[end] if abs(stamps[end] - stamp_ns) <= self._hold_ns else None
+        before = after - 1
+        if stamps[before] == stamp_ns or link.parents[before] != link.parents[after]:
+            return transforms[before]
+        share = (stamp_ns - stamps[before]) / (stamps[after] - stamps[before])
+        return transforms[before].towards(transforms[after], share)
 
 
 def is_fixed(frame: str) -> bool:
     """Whether a frame is one of the standard ones that do not move with a head."""
     return _plain(frame) in FIXED_FRAMES
+
+
+@lru_cache(maxsize=64)
+def _fixed_among(lineage: tuple[str, ...]) -> str:
+    by_plain_name = {_plain(name): name for name in lineage}
+    standard = (by_plain_name[name] for name in FIXED_FRAMES if name in by_plain_name)
+    return next(standard, lineage[-1])
 
 
 def _plain(frame: str) -> str:
@@ -200,25 +180,3 @@ def _plain(frame: str) -> str:
 def axes_of(frame: str) -> axes.Axes:
     """A frame has optical axes if its name says so, as REP-103 asks."""
     return "optical" if "optical" in frame else "ros"
-
-
-def own_frame(
-    fixed_frame: str,
-    forward: ArrayLike,
-    origin: ArrayLike = (0, 0, 0),
-    *,
-    up: ArrayLike | None = None,
-) -> Transform:
-    """Carries a fixed frame into a partner's own axes: x level along `forward`, y left, z up.
-
-    Someone who faces a robot looks along -x of its frames, and their left is its right. Take
-    this once, at first sight, and keep it: it must not follow the head. `forward` and `origin`
-    are in the fixed frame. So is `up`, which shows up an optical frame that is not named as one.
-    """
-    convention = axes_of(fixed_frame)
-    if up is not None and axes.to_ros(up, "optical")[2] > abs(axes.to_ros(up, "ros")[2]):
-        convention = convention if is_fixed(fixed_frame) else "optical"
-    upright = Transform(rotation=axes.matrix_to_quaternion(axes.to_ros(np.eye(3), convention).T))
-    x, y, _ = upright.vector(forward)
-    turned = Transform(rotation=axes.about_axis(2, -math.atan2(y, x))) @ upright
-    return Transform(-turned.vector(origin), turned.rotation)

@@ -151,7 +151,9 @@ class MarkerParameters(Parameters):
     """Markers node"""
 
     self_ray_frame: str = setting(
-        "", "A TF frame at self's eyes, x forward, to draw their gaze in. Empty is the gaze's own."
+        "",
+        "A TF frame at self's eyes, x forward, to draw their gaze in unless it is a true ray with "
+        "an origin. Empty is the gaze's own.",
     )
     partner_ray_frame: str = setting("", "The same for the partner.")
     ray_length_m: float = setting(1.0, "Length of a gaze ray.", unit="m", gt=0, le=100)

@@ -16,7 +16,9 @@ class SynchronyParameters(Parameters):
         0.1, "How long after its end a window still takes samples.", unit="s", ge=0, le=5
     )
     arrangement: Literal["facing", "side_by_side"] = setting(
-        "facing", "Partners who face each other mirror left and right."
+        "facing",
+        "Partners who face each other mirror left and right. It holds where "
+        "their rays do not show how they stand.",
     )
     index: Literal["calibrated", "minmax"] = setting(
         "calibrated",

@@ -9,7 +9,6 @@ import numpy as np
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.geometry import axes
-from hri_active_inference.geometry.frames import own_frame
 from hri_active_inference.values import Stamps, Vectors
 
 from .mapping import METRES_PER_UNIT, Eye, GazeFields
@@ -115,7 +114,7 @@ class GazeColumns:
 
 
 def read_gaze(
-    source: TableReader, fields: GazeFields, *, progress: bool = False
+    source: TableReader, fields: GazeFields, *, progress: bool = False, face_forward: bool = True
 ) -> tuple[GazeStream, Stamps]:
     """The samples in the source's order, without `offset_s`, and each one's place in it."""
     columns = GazeColumns(Header(source.names), fields)
@@ -144,12 +143,13 @@ def read_gaze(
             f"dropped {len(untimed)} rows with no time, the first at {source.place} {untimed[0]}"
         )
     stamps, places = (np.concatenate(parts.pop(name)) for name in ("stamps", "places"))
-    channels = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+    channels: dict[str, Any] = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
     _join_eyes(channels)
     if np.isnan(channels["direction"]).all():
         raise HriError(f"none of its {len(stamps)} samples has a valid gaze")
     channels = {name: values for name, values in channels.items() if not np.isnan(values).all()}
-    _face_forward(channels)
+    if face_forward:
+        _face_forward(channels)
     return GazeStream(stamps, frame_id="", **channels), places
 
 
@@ -183,6 +183,7 @@ def _join_eyes(channels: Channels) -> None:
 def _face_forward(channels: Channels) -> None:
     """Turn the room so that x is where the head mostly points, and y this partner's left."""
     if "head_direction" in channels:
-        own = own_frame("", np.nanmean(channels["head_direction"], axis=0)).vector(np.eye(3))
+        x, y, _ = np.nanmean(channels["head_direction"], axis=0)
+        own = axes.facing(np.arctan2(y, x)).T
         for name in channels.keys() & {"head_direction", "hand_position"}:
             channels[name] = channels[name] @ own

@@ -87,6 +87,7 @@ class GazeFields(Timed, Eye):
     head_unity_euler: Names = ()  # degrees
     face: str = ""  # a ROS4HRI face's id
     frame: str = ""  # a TF frame that looks along x, or along z if it is optical
+    joints: Names = ()  # of a `JointState` topic, as in `robot_gaze_joints`
     fixed_frame: str = ""  # the TF frame to express the gaze in
 
     @property
@@ -95,9 +96,11 @@ class GazeFields(Timed, Eye):
 
     @model_validator(mode="after")
     def _is_complete(self) -> "GazeFields":
-        ways = (self.direction, self.angles, self.orientation, self.face, self.frame)
+        ways = (self.direction, self.angles, self.orientation, self.face, self.frame, self.joints)
         if sum(map(bool, ways)) > 1:
-            raise ValueError("give only one of direction, angles, orientation, face and frame")
+            raise ValueError(
+                "give only one of direction, angles, orientation, face, frame and joints"
+            )
         if self.by_field and not (self.axes or self.fixed_frame):
             raise ValueError(f"axes are never guessed; give `axes`: {', '.join(AXES)}")
         if self.fixed_frame and self.axes and not self.frame:

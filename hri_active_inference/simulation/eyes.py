@@ -18,6 +18,7 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.geometry.axes import from_angles
 from hri_active_inference.parameters.simulation import MOST_TRIALS
 from hri_active_inference.stamps import NS_PER_S, to_ns
+from hri_active_inference.synchrony.own_axes import OwnAxes
 from hri_active_inference.values import Agent, ObjectEvent, Stamps, Vectors
 
 Bearings = NDArray[np.complex128]
@@ -167,12 +168,13 @@ class BotEyes:
     def __init__(self, scene: Scene, coupling: float, seed: int) -> None:
         self._scene, self._coupling = scene, coupling
         self._noise = np.random.default_rng([seed])
+        self._own_axes = OwnAxes()
         self._followed = self._bearing = 0j
         self._stamp_ns = 0
 
     def sample(self, stamps: Stamps, person: GazeStream) -> GazeStream:
         """`person` is the gaze that has come since the last call."""
-        seen = person[person.valid]
+        seen = self._own_axes.follow(Agent.SELF, person[person.valid])
         x, y, z = seen.direction.T
         bearings = np.degrees(np.arctan2(y, x)) + 1j * np.degrees(np.arctan2(z, np.hypot(x, y)))
         followed = np.concatenate([[self._followed], self._coupling * bearings])

@@ -5,7 +5,7 @@ from math import isnan
 import numpy as np
 from numpy.typing import NDArray
 
-from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze import GazeAxes, GazeStream
 from hri_active_inference.gaze.log import NEVER
 from hri_active_inference.gaze.resample import LOOKBACK_NS, RATE_HZ, STEP_NS
 from hri_active_inference.jit import kernel
@@ -16,6 +16,7 @@ from hri_active_inference.values import Agent, Stamps, Vectors
 from .chance import ChanceRank
 from .fading import LATTICE_NS, Flags
 from .index import Calibrated, RunningMinMax
+from .own_axes import OwnAxes
 from .raw import raw_measures
 from .traces import SIGNAL_CHANNELS, Statuses, Track
 from .window import Status, Window
@@ -73,6 +74,7 @@ class Engine:
                 for weight in weights.values()
             ]
             self._index = Calibrated(channels, parameters.evidence_s)
+        self._own_axes = OwnAxes()
         self._measured_ns = NEVER
         self._newest: Window | None = None
 
@@ -84,6 +86,7 @@ class Engine:
             samples = samples[samples.stamp_ns > self._measured_ns]
             self.ignored += count - len(samples)
         if len(samples):
+            self._own_axes.add(agent, samples)
             self.ignored += max([track.add(samples) for track in self._tracks[agent]])
 
     @property
@@ -121,6 +124,8 @@ class Engine:
         for tracks in self._tracks.values():
             for track in tracks:
                 track.log.forget(self._measured_ns - self._memory_ns)
+        if self._own_axes.is_needed:
+            self._own_axes.forget(self._measured_ns)
         return rows[times.searchsorted(ends)] if len(lattice) else rows
 
     def _last_closed(self, now_ns: int) -> int:
@@ -137,8 +142,9 @@ class Engine:
         return np.unique(-(-stamps // LATTICE_NS)) * LATTICE_NS
 
     def _fill(self, rows: Rows, ends: Stamps, keep: Flags) -> None:
+        layouts = self._own_axes.layouts(ends) if self._own_axes.is_needed else []
         pairs = [
-            (own.traces(ends, self._steps), other.traces(ends, self._steps))
+            (own.traces(ends, self._steps, layouts), other.traces(ends, self._steps, layouts))
             for own, other in zip(*self._tracks.values(), strict=True)
         ]
         own, other = pairs[0]
@@ -204,5 +210,6 @@ def _reconcile(status: Statuses, values: Vectors) -> None:
 def warm_up(parameters: SynchronyParameters) -> None:
     """Compile, or load from the cache, every kernel that an engine with these settings calls."""
     engine = Engine(parameters)
-    engine.add(Agent.PARTNER, GazeStream(np.zeros(1, np.int64), np.ones((1, 3))))
+    ray = GazeStream(np.zeros(1, np.int64), np.ones((1, 3)), axes=GazeAxes.FRAME)
+    engine.add(Agent.PARTNER, ray)
     engine.close(60 * NS_PER_S)

@@ -1,5 +1,6 @@
 """The paper's measures over one period of a trial."""
 
+from dataclasses import replace
 from math import nan
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Agent
 
+from .own_axes import HISTORY_NS, OwnAxes, may_be_true_rays
 from .raw import raw_measures
 from .traces import SIGNAL_CHANNELS, Track
 
@@ -42,12 +44,19 @@ def period_measures(
     if not _FEWEST_STEPS <= steps <= _MOST_STEPS:
         return PeriodMeasures()
     reach_ns = steps * STEP_NS + LOOKBACK_NS + to_ns(parameters.gaze_timeout_s)
+    sides = (Agent.SELF, a, end_ns), (Agent.PARTNER, b, end_ns + shift_b_ns)
+    own_axes = OwnAxes()
+    for agent, stream, end in sides:
+        if may_be_true_rays(stream):
+            past = stream[slice(*stream.stamp_ns.searchsorted((end - HISTORY_NS, end), "right"))]
+            own_axes.add(agent, replace(past, stamp_ns=past.stamp_ns + (end_ns - end)))
+    layouts = [own_axes.at(end_ns)] if own_axes.is_needed else []
     traces = []
-    for agent, stream, end in ((Agent.SELF, a, end_ns), (Agent.PARTNER, b, end_ns + shift_b_ns)):
+    for agent, stream, end in sides:
         first, stop = stream.stamp_ns.searchsorted((end - reach_ns, end), side="right")
         track = Track(agent, SIGNAL_CHANNELS[parameters.signal], parameters)
         track.add(stream[first:stop])
-        traces.append(track.traces(np.array([end], np.int64), steps))
+        traces.append(track.traces(np.array([end], np.int64), steps, layouts))
     own, other = traces
     results = raw_measures(
         own.velocities,

@@ -27,8 +27,24 @@ class Shapes:
 
     def of(self, ends: Stamps, keep: Flags, traces: Traces) -> Floats:
         """(windows, steps, `DIMENSIONS`); zero in gaps, and NaN for a window that is not OK."""
-        centres = self._centre.means(ends, keep, _mean_positions(traces.positions, traces.status))
+        means, turns = _mean_positions(traces.positions, traces.status), traces.turns
+        if turns is None:
+            centres = self._centre.means(ends, keep, means)
+        else:  # each window has axes of its own, so the centre is kept in those of the samples
+            centres = self._centre.means(ends, keep, _turned(means, turns, True))
+            centres = _turned(centres, turns, False)
         return _shapes(traces.positions, traces.velocities, centres)
+
+
+@kernel
+def _turned(vectors: Vectors, turns: Vectors, back: bool) -> Vectors:
+    turned = np.zeros(vectors.shape)
+    for window in range(len(vectors)):
+        for i in range(3):
+            for j in range(3):
+                entry = turns[window, j, i] if back else turns[window, i, j]
+                turned[window, i] += entry * vectors[window, j]
+    return turned
 
 
 @kernel

@@ -14,6 +14,7 @@ from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Agent, Stamps, Vectors
 
+from .own_axes import Layout, turns_of
 from .window import Status
 
 Statuses = NDArray[np.int64]
@@ -31,30 +32,72 @@ class Traces:
     valid_share: Vectors
     status: Statuses
     seen_ns: Stamps
+    turns: Vectors | None  # (windows, 3, 3): what carried the samples into these axes, if anything
 
 
 class Track:
-    """One channel of one partner, in self's left and right."""
+    """One channel of one partner, in their own axes but with self's left and right."""
 
     def __init__(self, agent: Agent, channel: str, parameters: SynchronyParameters) -> None:
         self.log = SampleLog(is_direction=channel.endswith("direction"))
-        self._channel = channel
+        self._agent, self._channel = agent, channel
         self._mirrored = agent is Agent.PARTNER and parameters.arrangement == "facing"
         self._timeout_ns = to_ns(parameters.gaze_timeout_s)
         self._min_share = parameters.min_valid_share
+        self._layout: Layout | None = None
+        self._turns: Vectors | None = None
 
     def add(self, samples: GazeStream) -> int:
         """Returns how many samples the rate limit refused."""
         values = samples.channel(self._channel)
         return self.log.add(samples.stamp_ns, values * _MIRROR if self._mirrored else values)
 
-    def traces(self, ends: Stamps, steps: int) -> Traces:
-        """The windows of `steps` grid steps that end at these rising stamps."""
+    def traces(self, ends: Stamps, steps: int, layouts: list[Layout]) -> Traces:
+        """The windows of `steps` grid steps that end at these rising stamps.
+
+        `layouts` has one entry a window, or none if no gaze needs turning. A window is turned as
+        a whole, so a change of forward is never taken for a movement.
+        """
         samples = self.log.settle(int(ends[-1]))
         positions = resample(*samples, ends, steps, self._timeout_ns)
+        # Live, one layout serves many windows in a row.
+        if len(layouts) != 1 or layouts[0] is not self._layout:
+            self._layout = layouts[0] if len(layouts) == 1 else None
+            self._turns = self._turns_for(layouts) if layouts else None
+        if (turns := self._turns) is not None:
+            turn(positions, turns)
         velocities, share = differentiate(positions)
         status, seen = _judge(*samples, ends, share, self._min_share, self._timeout_ns)
-        return Traces(positions, velocities, share, status, seen)
+        return Traces(positions, velocities, share, status, seen, turns)
+
+    def _turns_for(self, layouts: list[Layout]) -> Vectors | None:
+        """From the axes of the log, which is mirrored as the setting says, into those compared."""
+        turns = None if self._channel == "pupil_position" else turns_of(self._agent, layouts)
+        if self._agent is Agent.SELF:
+            return turns
+        mirrored = [layout.is_facing(self._mirrored) for layout in layouts]
+        if turns is None:
+            if (not self._mirrored) not in mirrored:
+                return None
+            turns = np.tile(np.eye(3), (len(layouts), 1, 1))
+        if self._mirrored:
+            turns[:, :, 1] *= -1
+        turns[mirrored, 1] *= -1
+        return turns
+
+
+@kernel
+def turn(vectors: Vectors, turns: Vectors) -> None:
+    """Multiply each window's vectors, (windows, n, 3), by its matrix, in place."""
+    for window in range(len(vectors)):
+        m = turns[window]
+        a, b, c, d, e, f = m[0, 0], m[0, 1], m[0, 2], m[1, 0], m[1, 1], m[1, 2]
+        g, h, k = m[2, 0], m[2, 1], m[2, 2]
+        for i in range(vectors.shape[1]):
+            x, y, z = vectors[window, i, 0], vectors[window, i, 1], vectors[window, i, 2]
+            vectors[window, i, 0] = a * x + b * y + c * z
+            vectors[window, i, 1] = d * x + e * y + f * z
+            vectors[window, i, 2] = g * x + h * y + k * z
 
 
 @kernel

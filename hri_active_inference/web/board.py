@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from hri_active_inference import inference
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.synchrony import Status, Window
+from hri_active_inference.synchrony.own_axes import OwnAxes
 from hri_active_inference.values import Action, Agent, Intention, Outcome, Reach, Settings
 
 from .traces import GazeTrace, Trace, number
@@ -34,7 +35,8 @@ class _Object:
 
 class Board:
     def __init__(self) -> None:
-        self.gaze = {agent: GazeTrace() for agent in Agent}
+        self._own_axes = OwnAxes()
+        self.gaze = {agent: GazeTrace(agent, self._own_axes) for agent in Agent}
         self.gamma = Trace()
         self._synchrony, self._status = Trace(), Status.UNKNOWN
         self._trials: deque[dict[str, Any]] = deque(maxlen=MAX_ROWS)  # newest first
@@ -101,8 +103,11 @@ class Board:
 
     def view(self, now_s: float) -> dict[str, object]:
         """A copy that is ready for JSON."""
+        settings = dict(self._settings)
+        if (facing := self._own_axes.facing) is not None:
+            settings["arrangement"] = "facing" if facing else "side_by_side"
         return {
-            "settings": dict(self._settings),
+            "settings": settings,
             "gaze": {agent.value: trace.view(now_s) for agent, trace in self.gaze.items()},
             "synchrony": self._synchrony.view(now_s) | {"status": self._status.name.lower()},
             "gamma": self.gamma.view(now_s),

@@ -7,6 +7,8 @@ import numpy as np
 
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import NS_PER_S
+from hri_active_inference.synchrony.own_axes import OwnAxes
+from hri_active_inference.values import Agent
 
 SPAN_S = 30.0
 STALE_S = 1.5
@@ -40,11 +42,14 @@ class Trace:
 
 
 class GazeTrace(Trace):
-    """Degrees to the left and up. Samples keep the spacing of their stamps."""
+    """Degrees to a partner's own left, and up. Samples keep the spacing of their stamps."""
 
-    _offset_s = inf
+    def __init__(self, agent: Agent, own_axes: OwnAxes) -> None:
+        super().__init__()
+        self._agent, self._own_axes, self._offset_s = agent, own_axes, inf
 
     def add_samples(self, samples: GazeStream, now_s: float) -> None:
+        samples = self._own_axes.follow(self._agent, samples)
         stamps_s = samples.stamp_ns / NS_PER_S
         offset_s = now_s - float(stamps_s.max())
         if abs(offset_s - self._offset_s) > _MAX_DRIFT_S:

@@ -6,19 +6,27 @@ import numpy as np
 import pytest
 from PIL import ImageOps
 from support.camera import estimator, eyes_moved, face_models, lens, photograph, portrait
+from support.published_gaze import assert_same_synchrony_live_and_from_a_bag
 from support.scene import (
     CAMERA,
     START_NS,
     glances,
     joined,
-    left_deg,
     mean_synchrony,
+    own_left_deg,
     robot_scene,
     turned,
 )
 
 from hri_active_inference.devices import DeviceError, SetupError
-from hri_active_inference.devices.camera import CameraGaze, GazeEstimator, Picture, to_rgb
+from hri_active_inference.devices.camera import (
+    CameraGaze,
+    GazeEstimator,
+    Picture,
+    intrinsics_of_calibration,
+    to_rgb,
+)
+from hri_active_inference.messages import encode_gaze
 from hri_active_inference.stamps import to_ns
 
 
@@ -49,13 +57,13 @@ class Camera:
 def look_of(person):
     """Degrees to the person's own left, and up."""
     (direction,) = Camera().watch(1, {0: person}).direction
-    return np.array([left_deg(direction), np.degrees(np.arcsin(direction[2]))])
+    return np.array([own_left_deg(direction), np.degrees(np.arcsin(direction[2]))])
 
 
-def test_a_portrait_that_looks_at_the_lens_looks_forward():
+def test_a_portrait_that_looks_at_the_lens_looks_at_the_robot():
     gaze = Camera().watch(1, {0: portrait()})
-    assert gaze.direction[0, 0] > np.cos(np.radians(15))
-    assert gaze.head_direction[0, 0] > np.cos(np.radians(15))
+    assert -gaze.direction[0, 0] > np.cos(np.radians(15))
+    assert -gaze.head_direction[0, 0] > np.cos(np.radians(15))
 
 
 def test_gaze_follows_warped_irises_and_a_mirror_swaps_left_and_right():
@@ -80,11 +88,12 @@ def test_the_partner_is_who_was_first_alone_and_then_who_returns_to_that_place()
     camera = Camera()
     assert not camera.watch(1, partner | other).valid.any()
     assert "several faces" in camera.reports[-1]
-    assert camera.watch(1, partner).valid.all()
-    assert np.abs(camera.watch(1, partner | other).origin).max() < 0.05
+    alone = camera.watch(1, partner)
+    assert alone.valid.all()
+    assert np.abs(camera.watch(1, partner | other).origin - alone.origin).max() < 0.05
     assert not camera.watch(6, other).valid.any()  # long enough for the id to lapse
     assert "where the partner last was" in camera.reports[-1]
-    assert np.abs(camera.watch(1, partner | other).origin).max() < 0.05
+    assert np.abs(camera.watch(1, partner | other).origin - alone.origin).max() < 0.05
 
 
 def synchrony_seen(people, seconds, seed=0, **faults):
@@ -96,13 +105,19 @@ def synchrony_seen(people, seconds, seed=0, **faults):
     gaze = Camera(head, 15, **faults).watch(15 * seconds, people)
     assert gaze.valid.mean() > 0.98
     values = [mean_synchrony(gaze, head, way) for way in ("facing", "side_by_side")]
-    return *values, np.nanstd(left_deg(gaze.direction))
+    return *values, np.nanstd(own_left_deg(gaze.direction))
 
 
 def test_a_moving_camera_finds_no_synchrony_in_a_still_person():
     facing, side_by_side, wander_deg = synchrony_seen({0: portrait()}, 16)
     assert max(facing, side_by_side) < 0.75
     assert wander_deg < 2  # the head's is 5
+
+
+def test_what_it_publishes_gives_the_same_synchrony_live_and_from_a_bag(tmp_path):
+    gaze = Camera(rate_hz=10).watch(15, lambda seconds: {0: eyes_moved(glances(seconds)[0] / 2)})
+    messages = list(encode_gaze(gaze))
+    assert_same_synchrony_live_and_from_a_bag(tmp_path / "bag", messages, window_s=1.0)
 
 
 @pytest.mark.soak
@@ -120,6 +135,29 @@ def test_over_minutes_a_still_person_is_at_chance_and_one_who_follows_is_not():
     facing, _, _ = synchrony_seen(following, 60)
     print(f"following: facing {facing:.2f}")
     assert facing > 0.85
+
+
+@pytest.mark.parametrize(
+    ("size", "roi", "expected"),
+    [
+        ((1280, 720), (0, 0, 0, 0), (1000, 640, 360)),
+        ((640, 360), (0, 0, 0, 0), (500, 320, 180)),  # binned or resized
+        ((640, 360), (400, 100, 640, 360), (1000, 240, 260)),  # cropped
+        ((320, 180), (400, 100, 640, 360), (500, 120, 130)),  # both
+    ],
+)
+def test_a_crop_moves_the_lenses_centre_and_only_binning_scales_it(size, roi, expected):
+    region = SimpleNamespace(
+        **dict(zip(("x_offset", "y_offset", "width", "height"), roi, strict=True))
+    )
+    projection = [1000, 0, 640, 0, 0, 1000, 360, 0, 0, 0, 1, 0]
+    info = SimpleNamespace(width=1280, height=720, p=projection, roi=region)
+    focal, cx, cy = expected
+    assert intrinsics_of_calibration(*size, info).tolist() == [
+        [focal, 0, cx],
+        [0, focal, cy],
+        [0, 0, 1],
+    ]
 
 
 def image(encoding, pixel, **fields):

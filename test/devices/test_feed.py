@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from hri_active_inference.devices import DeviceError, Feed
 from hri_active_inference.devices.clocks import ArrivalClock, Dejitter
-from hri_active_inference.devices.source import NO_GAZE, rays
 from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze.stream import NO_GAZE, rays
 
 MS = 1_000_000
 START = 1_000_000 * MS

@@ -9,11 +9,13 @@ from support.scene import (
     facing_robot,
     joined,
     left_deg,
+    own_left_deg,
     robot_scene,
     turned,
 )
 
-from hri_active_inference.devices.scene import RayTopic
+from hri_active_inference.gaze import GazeAxes
+from hri_active_inference.gaze.tf import RayTopic
 from hri_active_inference.geometry import axes
 from hri_active_inference.parameters.devices import GazeTopicParameters
 from hri_active_inference.stamps import to_ns
@@ -80,7 +82,7 @@ def test_a_turning_sensor_is_taken_out_once_tf_has_reached_each_stamp(kind):
         assert not len(source.read())
         scene.tree.add("base_link", "head", stamp_ns, head)
         heard.append(source.read())
-    assert left_deg(joined(heard).direction) == pytest.approx(np.arange(20))
+    assert own_left_deg(joined(heard).direction) == pytest.approx(np.arange(20))
     assert reports == []
 
 
@@ -90,4 +92,16 @@ def test_a_sensor_that_tf_does_not_place_gives_invalid_gaze_unless_it_is_declare
     assert through(messages, scene).valid.tolist() == [False, False]
     assert "still_sensor" in reports[0]
     still, _ = robot_scene(still_sensor=True)
-    assert through(messages, still).direction[1] == pytest.approx([0.8, 0.6, 0])
+    gaze = through(messages, still)
+    assert gaze.direction[1] == pytest.approx([0.6, 0, -0.8])
+    assert (gaze.frame_id, gaze.axes) == ("desk_optical", GazeAxes.OPTICAL_FRAME)
+
+
+def test_a_person_in_the_world_is_published_where_they_are_and_as_they_look():
+    scene, _ = robot_scene()
+    scene.tree.add("world", "tracker", None, turned(90, at=(1, 1, 0)))
+    seen = turned(90, at=(1, 1, 0)).inverse() @ turned(180, at=(2, 0, 1.5))
+    gaze = through([pose("tracker", seen)], scene, gaze_message="pose")
+    assert (gaze.frame_id, gaze.axes) == ("world", GazeAxes.FRAME)
+    assert gaze.origin[0] == pytest.approx([2, 0, 1.5])
+    assert gaze.direction[0] == pytest.approx([-1, 0, 0])

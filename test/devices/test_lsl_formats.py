@@ -9,11 +9,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.data import ROOT
+from support.gaze_pairs import SECOND, viewer
 from support.headset import SOURCES
+from support.published_gaze import assert_same_synchrony_live_and_from_a_bag
 
-from hri_active_inference.devices.lsl.channels import GazeChannels
+from hri_active_inference.devices.lsl.channels import LABELS, GazeChannels
 from hri_active_inference.devices.lsl.markers import dump_marker, parse_marker
 from hri_active_inference.errors import HriError
+from hri_active_inference.gaze.stream import HEAD_FRAME
+from hri_active_inference.geometry import axes
+from hri_active_inference.messages import encode_gaze
 from hri_active_inference.parameters.devices import LslParameters
 from hri_active_inference.values import ObjectEvent, Pose
 
@@ -36,6 +41,18 @@ def test_an_event_comes_back_whole(position, orientation, prior, labels, convent
     pose = Pose("table", position, orientation)
     event = ObjectEvent(5, "e", "cüp", 2_500_000_000, pose, prior, ("red",), labels)
     assert parse_marker(dump_marker(event, convention).encode(), 5) == event
+
+
+def test_a_streams_gaze_gives_the_same_synchrony_live_and_from_a_bag(tmp_path):
+    sent = viewer(1, 12, delay=0.1, noise=1, start_ns=SECOND)
+    rows = axes.from_ros(sent.direction, "unity")
+    rows[300:320] = -1  # a blink
+    read = GazeChannels(LABELS["direction"], "unity", LslParameters())
+    messages = list(encode_gaze(read(sent.stamp_ns, rows, HEAD_FRAME)))
+    found = assert_same_synchrony_live_and_from_a_bag(
+        tmp_path / "bag", messages, arrangement="side_by_side"
+    )
+    assert np.nanmean(found.value) > 0.9
 
 
 def test_a_unity_position_to_the_right_has_negative_y():

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from support.scene import CAMERA, START_NS, joined, left_deg, robot_scene, turned
 
-from hri_active_inference.devices import DeviceError
-from hri_active_inference.devices.scene import JointGaze, RobotGaze
 from hri_active_inference.errors import HriError
+from hri_active_inference.gaze import NoGazeError
+from hri_active_inference.gaze.tf import JointGaze, RobotGaze
 from hri_active_inference.parameters.devices import RobotGazeParameters
 from hri_active_inference.stamps import to_ns
 
@@ -28,7 +28,7 @@ class Robot:
 
 
 @pytest.mark.parametrize("frame", [CAMERA, "head"])
-def test_a_turn_of_head_or_body_to_the_left_is_positive_y_wherever_the_robot_stands(frame):
+def test_turns_of_head_and_body_add_up_to_a_true_ray_in_the_fixed_frame(frame):
     robot, (scene, reports) = Robot(), robot_scene()
 
     def publish(seconds):
@@ -39,7 +39,8 @@ def test_a_turn_of_head_or_body_to_the_left_is_positive_y_wherever_the_robot_sta
     gaze = robot.run(RobotGaze(scene, frame, robot.clock), publish)
     seconds = (gaze.stamp_ns - START_NS) / 1e9
     assert set(np.diff(gaze.stamp_ns)) == {to_ns(0.02)}
-    assert left_deg(gaze.direction) == pytest.approx(25 * seconds - 5 * seconds[0], abs=0.01)
+    assert left_deg(gaze.direction) == pytest.approx(120 + 25 * seconds - 5 / 30, abs=0.01)
+    assert np.allclose(gaze.origin, (4, 5, 1))
     assert gaze.direction[:, 2] == pytest.approx(-np.sin(np.radians(10)))
     assert (gaze.frame_id, reports) == ("odom", [])
 
@@ -57,7 +58,7 @@ def test_a_link_that_stops_is_named_and_its_last_pose_is_not_repeated():
 
     robot.run(source, both)
     assert not len(robot.run(source, body, 0.4))
-    with pytest.raises(DeviceError, match=r"between 'odom' and 'camera_optical' is 0\.5 s old"):
+    with pytest.raises(NoGazeError, match=r"between 'odom' and 'camera_optical' is 0\.5 s old"):
         robot.run(source, body)
     robot.now_ns += to_ns(5)
     back_ns, gaze = robot.now_ns, robot.run(source, both)
@@ -65,9 +66,20 @@ def test_a_link_that_stops_is_named_and_its_last_pose_is_not_repeated():
     assert gaze.stamp_ns[gaze.valid].min() > back_ns
 
 
+def test_a_link_that_is_sent_once_a_second_leaves_no_gap():
+    robot, (scene, reports) = Robot(), robot_scene()
+    source, parts = RobotGaze(scene, CAMERA, robot.clock), []
+    for second in range(4):
+        robot.now_ns = START_NS + to_ns(second)
+        scene.tree.add("base_link", "head", robot.now_ns, turned(10 * second))
+        parts.append(source.read())
+    assert left_deg(joined(parts).direction) == pytest.approx(np.arange(1, 151) / 5)
+    assert reports == []
+
+
 def test_a_frame_that_may_ride_on_the_head_is_not_taken_for_a_fixed_one():
     robot, (scene, _) = Robot(), robot_scene()
-    with pytest.raises(DeviceError, match=r"none of odom.*set gaze_fixed_frame"):
+    with pytest.raises(NoGazeError, match=r"none of odom.*set gaze_fixed_frame"):
         RobotGaze(scene, CAMERA, robot.clock).read()
     scene, _ = robot_scene(gaze_fixed_frame="torso")
     source = RobotGaze(scene, CAMERA, robot.clock)
@@ -94,7 +106,7 @@ def test_head_and_eye_joints_add_up_though_they_come_in_separate_messages():
 def test_a_joint_that_is_never_given_is_named():
     source = JointGaze(JOINTS, Robot().clock, pytest.fail)
     source.put(START_NS, ["pan", "tilt", "eyes_pan"], [0.0, 0.0, float("nan")])
-    with pytest.raises(DeviceError, match="no joint state has given eyes_pan, eyes_tilt"):
+    with pytest.raises(NoGazeError, match="no joint state has given eyes_pan, eyes_tilt"):
         source.read()
 
 

@@ -8,13 +8,13 @@ from support.scene import (
     facing_robot,
     glances,
     joined,
-    left_deg,
     mean_synchrony,
+    own_left_deg,
     robot_scene,
     turned,
 )
 
-from hri_active_inference.devices.scene import FaceFrames
+from hri_active_inference.gaze.tf import FaceFrames
 from hri_active_inference.messages import nanoseconds
 from hri_active_inference.recordings import read_bag
 from hri_active_inference.recordings.bags.bag import Bag
@@ -57,17 +57,19 @@ def looking_about(seconds):
     return turned(*glances(seconds))
 
 
-def test_each_picture_gives_one_sample_and_the_persons_own_left_is_positive_y():
+def test_each_picture_gives_one_sample_of_the_true_ray():
     gaze = Detector().watch(1, {"a": facing_robot(15)})
     assert len(gaze) == 30
-    assert left_deg(gaze.direction) == pytest.approx(15)
+    assert own_left_deg(gaze.direction) == pytest.approx(15)
 
 
 def test_the_partner_is_followed_through_a_lapse_and_nobody_else_is():
     detector = Detector()
     partner, other = facing_robot(15), facing_robot(-30, BESIDE)
     detector.watch(1, {"a": partner})
-    assert left_deg(detector.watch(1, {"b": other, "a": partner}).direction) == pytest.approx(15)
+    assert own_left_deg(detector.watch(1, {"b": other, "a": partner}).direction) == pytest.approx(
+        15
+    )
 
     without = detector.watch(1, {"b": other, "c": facing_robot(0, ELSEWHERE)})
     assert len(without) > 15
@@ -75,7 +77,7 @@ def test_the_partner_is_followed_through_a_lapse_and_nobody_else_is():
     assert "(a) is not among those seen (b, c)" in detector.reports[-1]
 
     again = detector.watch(1, {"b": other, "d": partner})
-    assert left_deg(again.direction) == pytest.approx([15] * 30)
+    assert own_left_deg(again.direction) == pytest.approx([15] * 30)
 
 
 def test_of_two_people_the_partner_must_be_named():
@@ -83,7 +85,7 @@ def test_of_two_people_the_partner_must_be_named():
     unsure = Detector()
     assert not unsure.watch(1, people).valid.any()
     assert "several faces are seen (a, b)" in unsure.reports[-1]
-    assert Detector(face_id="b").watch(1, people).origin == pytest.approx(np.zeros((30, 3)))
+    assert Detector(face_id="b").watch(1, people).origin == pytest.approx(np.tile(BESIDE, (30, 1)))
 
 
 @pytest.mark.parametrize("late_s", [0.0, 0.04])
@@ -125,6 +127,6 @@ def test_real_frames_give_live_what_their_bag_gives_offline(name, face, still):
     offline = read_bag(path, {"partner/gaze": f"face:{face}"}).gaze[Agent.PARTNER]
     assert len(offline) - 2 <= len(live) <= len(offline)
     assert live.valid.mean() > 0.98
-    nearest = np.abs(live.stamp_ns[:, None] - offline.stamp_ns).argmin(axis=1)
-    apart = np.linalg.norm(live.direction - offline.direction[nearest], axis=1)
-    assert np.nanmax(apart) < np.radians(1)
+    assert live.stamp_ns.tolist() == offline.stamp_ns[: len(live)].tolist()
+    assert (live.frame_id, live.axes) == (offline.frame_id, offline.axes)
+    np.testing.assert_array_equal(live.direction, offline.direction[: len(live)])

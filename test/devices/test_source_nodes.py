@@ -2,22 +2,30 @@
 
 import signal
 import time
+from functools import partial
+from itertools import count
 
 import numpy as np
 import pytest
 from support.headset import StandInHeadset
-from support.scene import CAMERA, OPTICAL, START_NS, facing_robot, left_deg, turned
+from support.published_gaze import assert_same_synchrony_live_and_from_a_bag
+from support.recordings import OtherBag
+from support.scene import CAMERA, OPTICAL, START_NS, facing_robot, glances, left_deg, turned
 
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
 from geometry_msgs.msg import PoseStamped, TransformStamped, Vector3Stamped
+from rclpy.qos import QoSProfile
+from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 
 from hri_active_inference.geometry import axes
-from hri_active_inference.messages import decode_gaze
+from hri_active_inference.messages import decode_gaze, encode_gaze, nanoseconds
 from hri_active_inference.nodes.common import wire
+from hri_active_inference.recordings import SourceMap, read_bag
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent
 
 HEAD, PERSON = turned(10), facing_robot(15)
 
@@ -31,18 +39,19 @@ class Robot:
     """Sources that follow its clock, as they would a bag's. Each has a namespace of its own."""
 
     def __init__(self, graph):
-        self.graph, self.now_ns, self.nodes, self._heard = graph, START_NS, {}, {}
+        self.graph, self.now_ns, self.nodes, self.heard = graph, START_NS, {}, {}
         self._clock = graph.publisher("/clock", Clock, wire.RELIABLE)
         self._tf_message = wire.message_class("tf2_msgs/msg/TFMessage")
-        self._tf = graph.publisher("/tf", self._tf_message, wire.RELIABLE)
+        self.tf = graph.publisher("/tf", self._tf_message, wire.RELIABLE)
         static = graph.publisher("/tf_static", self._tf_message, wire.LATCHED)
-        static.publish(self._links([("head", CAMERA, OPTICAL)]))
+        self.static = self.links([("head", CAMERA, OPTICAL)])
+        static.publish(self.static)
 
     def start(self, name, executable, topic="partner/gaze", **settings):
         settings["use_sim_time"] = True
         self.nodes[name] = self.graph.start(executable, settings, namespace=name)
-        self._heard[name] = []
-        self.graph.subscribe(f"/{name}/{topic}", self._heard[name].append, raw=True)
+        self.heard[name] = []
+        self.graph.subscribe(f"/{name}/{topic}", self.heard[name].append, raw=True)
 
     def header(self, frame=""):
         header = wire.header(self.now_ns)
@@ -50,7 +59,11 @@ class Robot:
         return header
 
     def send_tf(self, *links):
-        self._tf.publish(self._links([("base_link", "head", HEAD), *links]))
+        self.tf.publish(self.links([("base_link", "head", HEAD), *links]))
+
+    def tick(self):
+        self.now_ns += to_ns(0.05)
+        self._clock.publish(Clock(clock=wire.time(self.now_ns)))
 
     def run(self, publish, until, what):
         """Let time pass, until what each source has sent from now on is as wanted."""
@@ -60,10 +73,10 @@ class Robot:
             nonlocal due_s
             if time.monotonic() < due_s:
                 return False
-            due_s, self.now_ns = time.monotonic() + 0.03, self.now_ns + to_ns(0.05)
-            self._clock.publish(Clock(clock=wire.time(self.now_ns)))
+            due_s = time.monotonic() + 0.03
+            self.tick()
             publish()
-            for name, heard in self._heard.items():
+            for name, heard in self.heard.items():
                 last = decode_gaze(heard[-3:])
                 gaze[name] = last[(begun_ns < last.stamp_ns) & (last.stamp_ns <= self.now_ns)]
             return all(len(last) == 3 and until(name, last) for name, last in gaze.items())
@@ -74,7 +87,7 @@ class Robot:
     def says(self, name, text):
         return text in (self.graph.diagnostic(self.nodes[name], "message") or "")
 
-    def _links(self, links):
+    def links(self, links):
         message = self._tf_message()
         for parent, child, transform in links:
             entry = TransformStamped(header=self.header(parent), child_frame_id=child)
@@ -125,9 +138,8 @@ def test_sources_name_what_is_missing_give_gaze_lose_it_and_play_a_second_pass(g
 
     def check(gaze):
         found = {name: left_deg(last.direction[-1]) for name, last in gaze.items()}
-        # For a pose, forward is where it first looked.
         assert found == pytest.approx(
-            {"tf": 10, "joints": 20, "faces": 15, "vector": -25, "pose": 0}, abs=1e-3
+            {"tf": 10, "joints": 20, "faces": -165, "vector": -25, "pose": -165}, abs=1e-3
         )
 
     check(robot.run(publish, valid, "gaze"))
@@ -139,6 +151,123 @@ def test_sources_name_what_is_missing_give_gaze_lose_it_and_play_a_second_pass(g
     for node in robot.nodes.values():
         assert graph.stop(node, signal.SIGTERM) == 0
         assert "Traceback" not in node.log
+
+
+def test_each_source_publishes_sample_for_sample_what_a_bag_of_its_input_gives(graph, tmp_path):
+    robot, joints = Robot(graph), ["pan:z", "tilt:y"]
+    robot.start("tf", "robot_gaze", "self/gaze", robot_gaze_frame=CAMERA)
+    robot.start("joints", "robot_gaze", "self/gaze", robot_gaze_joints=joints)
+    robot.start("faces", "ros4hri")
+    robot.start("vector", "gaze_topic")
+    robot.start("pose", "gaze_topic", gaze_message="pose")
+    sections = {
+        "tf": {"frame": CAMERA},
+        "joints": {"topic": "/joints/joint_states", "joints": joints},
+        "faces": {"face": "a"},
+        "vector": {"topic": "/vector/driver_gaze"},
+        "pose": {"topic": "/pose/driver_gaze"},
+    }
+    kinds = {"joints": JointState, "vector": Vector3Stamped, "pose": PoseStamped}
+    outputs = {"/tf": robot.tf}
+    for name, kind in kinds.items():
+        outputs[sections[name]["topic"]] = graph.publisher(
+            sections[name]["topic"], kind, wire.RELIABLE
+        )
+    recorded = []
+
+    def publish():
+        seconds = (robot.now_ns - START_NS) / 1e9
+        angles, body = glances(seconds), turned(40, at=(seconds / 100, 1, 0))
+        head, person = turned(*angles), facing_robot() @ turned(*glances(seconds, seed=1))
+        seen = (head @ OPTICAL).inverse() @ person
+        # The sensor's stamps lie between TF's, as they do on a robot.
+        header = wire.header(robot.now_ns - to_ns(0.013), CAMERA)
+        faces = robot.links([(CAMERA, "face_a", seen), ("face_a", "gaze_a", OPTICAL)])
+        for entry in faces.transforms:
+            entry.header.stamp = header.stamp
+        vector, pose = Vector3Stamped(header=header), PoseStamped(header=header)
+        fill(vector.vector, seen.vector(axes.FORWARD))
+        fill(pose.pose.position, seen.translation)
+        fill(pose.pose.orientation, (seen @ OPTICAL).rotation)
+        state = JointState(
+            header=header, name=["pan", "tilt"], position=np.radians(angles).tolist()
+        )
+        state.velocity = state.effort = [0.0, 0.0]  # empty ones serialise with spare bytes
+        for topic, message in [
+            ("/vector/driver_gaze", vector),
+            ("/pose/driver_gaze", pose),
+            ("/joints/joint_states", state),
+            ("/tf", faces),
+            ("/tf", robot.links([("odom", "base_link", body), ("base_link", "head", head)])),
+        ]:
+            outputs[topic].publish(message)
+            recorded.append((topic, robot.now_ns, message))
+
+    def caught_up():
+        newest = (decode_gaze(heard[-1:]).stamp_ns[0] for heard in robot.heard.values())
+        return robot.now_ns - min(newest) < to_ns(0.15)
+
+    # Once all is connected, a jump back in time makes each source start afresh with the bag.
+    robot.run(publish, valid, "gaze")
+    robot.now_ns = begun_ns = START_NS - to_ns(60)
+    robot.run(lambda: None, lambda _, gaze: not gaze.valid.any(), "a fresh start")
+    recorded[:] = [("/tf_static", begun_ns, robot.static)]
+    for _ in range(80):
+        robot.tick()
+        publish()
+        graph.wait(caught_up, "the sources to keep up")
+    with OtherBag(tmp_path / "bag") as bag:
+        for topic, time_ns, message in recorded:
+            kind = type(message)
+            msgtype = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+            bag.write(
+                topic, time_ns, bag.store.deserialize_cdr(serialize_message(message), msgtype)
+            )
+
+    for name, section in sections.items():
+        live = decode_gaze(robot.heard[name])
+        live = live[live.valid & (live.stamp_ns < START_NS)]
+        offline = read_bag(tmp_path / "bag", SourceMap(partner=section)).gaze[Agent.PARTNER]
+        first, last = live.stamp_ns[[0, -1]]
+        offline = offline[(first <= offline.stamp_ns) & (offline.stamp_ns <= last)]
+        assert last - first > to_ns(3), name
+        assert list(encode_gaze(live)) == list(encode_gaze(offline)), name
+
+
+@pytest.mark.parametrize("qos", [wire.RELIABLE, wire.SENSOR], ids=["reliable", "best effort"])
+def test_the_camera_node_takes_large_images_from_either_kind_of_publisher(graph, qos):
+    from support.camera import face_models
+
+    settings = {"face_models": str(face_models()), "still_sensor": True, "camera_fov_deg": 60.0}
+    node = graph.start("camera_gaze", settings | {"use_sim_time": True, "source_timeout_s": 5.0})
+    clock = graph.publisher("/clock", Clock, wire.RELIABLE)
+    images = graph.publisher("image", Image, QoSProfile(depth=5, reliability=qos.reliability))
+    stamps = graph.collect("partner/gaze", convert=lambda gaze: nanoseconds(gaze.header.stamp))
+    image = Image(
+        width=1280, height=720, step=3 * 1280, encoding="rgb8", data=bytes(3 * 1280 * 720)
+    )
+    numbers, due_s = count(), 0.0
+
+    def send():
+        stamp_ns = START_NS + next(numbers) * to_ns(0.001)
+        image.header = wire.header(stamp_ns, CAMERA)
+        clock.publish(Clock(clock=image.header.stamp))
+        images.publish(image)
+        return stamp_ns
+
+    def is_heard():
+        nonlocal due_s
+        if time.monotonic() >= due_s:
+            due_s = time.monotonic() + 1 / 15
+            send()
+        return stamps
+
+    graph.wait_active(node)
+    graph.wait(is_heard, "a first image")
+    (reader,) = graph.node.get_subscriptions_info_by_topic("image")
+    assert reader.qos_profile.reliability == qos.reliability
+    for _ in range(15 if qos is wire.RELIABLE else 0):  # and then not one is lost
+        graph.wait(partial(stamps.__contains__, send()), "the image's sample")
 
 
 def test_the_camera_node_needs_a_calibration_and_a_face(graph):
@@ -172,7 +301,7 @@ def test_the_camera_node_needs_a_calibration_and_a_face(graph):
     robot.run(showing(face, calibrated=False), refused(text), "the warning")
     gaze = robot.run(showing(face), valid, "gaze")["camera"]
     assert gaze.frame_id == "base_link"
-    assert (gaze.direction[:, 0] > np.cos(np.radians(15))).all()
+    assert (-gaze.direction[:, 0] > np.cos(np.radians(15))).all()
     robot.run(showing({}), refused("no face is seen"), "invalid gaze")
 
 
@@ -195,6 +324,8 @@ def test_the_vive_node_publishes_refuses_in_one_line_and_releases_the_device(
     assert "110 (InitError_Init_PathRegistryNotFound); install SteamVR" in bare.log
     graph.wait(lambda: heard and decode_gaze(heard[-1:]).valid.all(), "gaze")
     assert decode_gaze(heard[-1:]).direction[0, 1] > 0.15
+    graph.wait(lambda: decode_gaze(heard).valid.sum() > 200, "more gaze")
+    assert_same_synchrony_live_and_from_a_bag(tmp_path / "bag", list(heard), window_s=0.5)
     assert graph.stop(node) == 0
     assert headset.calls[-2:] == ["Release", "Cleanup"]
     assert "Traceback" not in node.log + bare.log

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation, Slerp
 
-from hri_active_inference.geometry import axes, frames
-from hri_active_inference.geometry.frames import FrameTree, Transform, own_frame
+from hri_active_inference.geometry import frames
+from hri_active_inference.geometry.frames import FrameTree
+from hri_active_inference.geometry.transforms import Transform
 
 MS = 1_000_000
 
@@ -51,7 +52,7 @@ def test_stale_unlinked_and_forgotten_links_are_unknown():
     assert tree.newest_stamp("a", "b") == 1000 * MS
     assert tree.lookup("a", "b", 1040 * MS).translation[0] == 1000
     assert tree.lookup("a", "b", 1100 * MS) is None
-    assert tree.lookup("a", "b", 500 * MS) is None
+    assert tree.lookup("a", "b", -100 * MS) is None
     assert tree.lookup("a", "elsewhere", 0) is None
     tree.add("a", "b", 5500 * MS, at(1))
     assert tree.lookup("a", "b", 0) is None
@@ -83,11 +84,34 @@ def test_the_fixed_frame_is_odom_before_map_and_else_the_root():
     assert (tree.fixed_frame("head"), tree.fixed_frame("camera")) == ("r/odom", "tripod")
 
 
-@pytest.mark.parametrize(
-    ("frame", "name", "up"),
-    [("odom", "ros", None), ("cam_optical", "optical", None), ("cam", "optical", (0, -1, 0))],
-)
-def test_the_left_of_someone_who_faces_a_frame_is_its_right(frame, name, up):
-    back, right, top = axes.from_ros([(-1, 0, 0), (0, -1, 0), (0, 0, 1)], name)
-    found = own_frame(frame, back + 0.2 * top, up=up).vector([back, right, top])
-    np.testing.assert_allclose(found, np.eye(3), atol=1e-9)
+def test_a_link_that_is_sent_once_a_second_is_known_all_the_time():
+    tree = FrameTree()
+    for second in range(6):
+        tree.add("a", "b", second * 1000 * MS, at(second))
+    found = [tree.lookup("a", "b", ms * MS).translation[0] for ms in range(0, 5001, 10)]
+    assert found == pytest.approx(np.arange(501) / 100)
+
+
+def test_a_frame_that_is_handed_over_keeps_its_past_under_its_first_parent():
+    tree = FrameTree()
+    tree.add("room", "table", None, at(10))
+    tree.add("room", "hand", None, at(20))
+    for stamp_ms, parent, x in [
+        (300, "hand", 5),
+        (0, "table", 0),
+        (100, "table", 1),
+        (200, "hand", 3),
+    ]:
+        tree.add(parent, "cup", stamp_ms * MS, at(x))
+    found = [tree.lookup("room", "cup", ms * MS).translation[0] for ms in (50, 150, 200, 250)]
+    assert found == pytest.approx([10.5, 11, 23, 24])
+    assert tree.lineage("cup") == ["cup", "hand", "room"]
+
+
+@pytest.mark.parametrize("parent", ["b", "/b", ""])
+@pytest.mark.parametrize("stamp_ns", [None, 0])
+def test_a_link_to_itself_or_to_no_frame_is_ignored(parent, stamp_ns):
+    tree = FrameTree()
+    tree.add("a", "b", 0, at(1))
+    tree.add(parent, "b", stamp_ns, at(2))
+    assert tree.lookup("a", "b", 0).translation[0] == 1

@@ -11,9 +11,11 @@ from support.data import public_data
 from support.recordings import OtherBag, S, assert_same, info, save
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.gaze import GazeAxes
 from hri_active_inference.geometry import axes
-from hri_active_inference.geometry.frames import Transform
+from hri_active_inference.geometry.transforms import Transform
 from hri_active_inference.recordings import SourceMap, read_bag
+from hri_active_inference.synchrony.own_axes import OwnAxes
 from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 MAP = Path(__file__).parent / "samples" / "map_v1.yaml"
@@ -126,8 +128,11 @@ def test_standard_types_need_only_their_topics(tmp_path):
             pose = bag.pose(Pose("", (0, 0, 1.5), axes.about_axis(2, np.arcsin(0.6))))
             bag.write("/head", stamp, bag.make("PoseStamped", bag.header(stamp, "a"), pose))
     found = read_bag(tmp_path / "bag", {"self/gaze": "/head", "partner/gaze": "/ray"})
-    for stream in found.gaze.values():
-        np.testing.assert_allclose(stream.direction, [(0.8, 0.6, 0)] * 20, atol=1e-9)
+    own, partner = found.gaze.values()
+    np.testing.assert_allclose(own.direction, [(0.8, 0.6, 0)] * 20, atol=1e-9)
+    np.testing.assert_allclose(partner.direction, [(0.6, 0, -0.8)] * 20, atol=1e-9)
+    assert (own.frame_id, own.axes) == ("a", GazeAxes.FRAME)
+    assert (partner.frame_id, partner.axes) == ("camera_optical_frame", GazeAxes.OPTICAL_FRAME)
     np.testing.assert_allclose(found.gaze[Agent.SELF].origin[0], (0, 0, 1.5))
 
 
@@ -163,13 +168,17 @@ def test_a_still_person_seen_by_a_moving_camera_is_still_also_after_their_id_lap
         tmp_path / "bag", lambda step: {"a": 0} if step < 8 else {"b": 0} if step > 11 else {}
     )
     found = read_bag(bag, {"self/gaze": "frame:head"})
-    expected = [(np.cos(0.3), np.sin(0.3), 0)] * 16
+    expected = [(-np.cos(0.3), -np.sin(0.3), 0)] * 16
     np.testing.assert_allclose(found.gaze[Agent.PARTNER].direction, expected, atol=1e-9)
     assert "followed the face a, then b in the frame odom" in found.notes[0]
-    shaking = np.sin(0.4 * np.sin(np.arange(20) * np.pi / 5))
-    np.testing.assert_allclose(found.gaze[Agent.SELF].direction[:, 1], shaking, atol=1e-9)
+    head = found.gaze[Agent.SELF]
+    shaking = np.interp(
+        head.stamp_ns - START, np.array(STAMPS) - START, 0.4 * np.sin(np.arange(20) * np.pi / 5)
+    )
+    assert len(head) == 47
+    np.testing.assert_allclose(head.direction[:, 1], np.sin(shaking), atol=1e-9)
     ray = read_bag(bag, {"partner/gaze": "/ray"}).gaze[Agent.PARTNER]
-    np.testing.assert_allclose(ray.direction, [(1, 0, 0)] * 20, atol=1e-9)
+    np.testing.assert_allclose(ray.direction, [(-1, 0, 0)] * 20, atol=1e-9)
 
 
 def test_an_id_may_change_from_one_picture_to_the_next(tmp_path):
@@ -193,10 +202,11 @@ def test_a_bystander_is_never_taken_for_the_partner(tmp_path):
     ("name", "face", "samples", "rate_hz"),
     [("hri_one_person", "f00000", 144, 10), ("hri_two_people", "e285f", 509, 30)],
 )
-def test_real_ros4hri_faces_look_roughly_at_the_camera(name, face, samples, rate_hz):
+def test_real_ros4hri_faces_look_roughly_level_and_ahead(name, face, samples, rate_hz):
     bag = public_data(f"rosbag2/{name}")
     partner = read_bag(bag, {"partner/gaze": f"face:{face}"}).gaze[Agent.PARTNER]
     assert len(partner) == samples
     assert partner.valid.mean() > 0.98
     assert S / np.diff(partner.stamp_ns).mean() == pytest.approx(rate_hz, rel=0.02)
-    assert np.nanmedian(partner.direction[:, 0]) > 0.8
+    own = OwnAxes({Agent.PARTNER: partner}).turned(Agent.PARTNER, partner)
+    assert np.nanmedian(own.direction[:, 0]) > 0.8

@@ -3,11 +3,13 @@
 import numpy as np
 
 from hri_active_inference import synchrony
-from hri_active_inference.devices.scene import Scene
 from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze.tf import TfContext
 from hri_active_inference.geometry import axes
-from hri_active_inference.geometry.frames import FrameTree, Transform
+from hri_active_inference.geometry.frames import FrameTree
+from hri_active_inference.geometry.transforms import Transform
 from hri_active_inference.parameters.devices import FixedFrameParameters
+from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import to_ns
 
 START_NS = to_ns(1000)
@@ -24,6 +26,11 @@ def left_deg(directions):
     return np.degrees(np.arctan2(directions[..., 1], directions[..., 0]))
 
 
+def own_left_deg(directions):
+    """Of someone who faces the robot."""
+    return left_deg(-directions)
+
+
 def glances(seconds, seed=0):
     """Degrees to the left and down of a head that looks about, never the same way twice."""
     rng = np.random.default_rng(seed)
@@ -35,15 +42,16 @@ def robot_scene(**settings):
     """A scene with the camera fixed to `head`, and the list of what it reports."""
     tree, reports = FrameTree(), []
     tree.add("head", CAMERA, None, OPTICAL)
-    return Scene(tree, FixedFrameParameters(**settings), reports.append), reports
+    return TfContext(tree, FixedFrameParameters(**settings), reports.append), reports
 
 
 def mean_synchrony(gaze, head_at, arrangement):
     """Between a robot's head and what it saw; NaN if it is unknown throughout."""
     seconds = (gaze.stamp_ns - START_NS) / 1e9
     robot = [head_at(moment).vector(axes.FORWARD) for moment in seconds]
-    values = synchrony.sliding(
-        seconds, robot, seconds, gaze.direction, arrangement=arrangement
+    own = GazeStream(gaze.stamp_ns, np.array(robot))
+    values = synchrony.sliding_streams(
+        own, gaze, SynchronyParameters(arrangement=arrangement)
     ).value
     return np.nan if np.isnan(values).all() else np.nanmean(values)
 

@@ -48,6 +48,20 @@ def intrinsics_of_fov(width: int, height: int, fov_deg: float) -> Vectors:
     return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
 
 
+def intrinsics_of_calibration(width: int, height: int, info: Any) -> Vectors:
+    """For a rectified image of this size, from its `sensor_msgs/CameraInfo`.
+
+    The image shows `roi`, which is given in the calibration's pixels, or else the whole sensor.
+    If it has another size than that, it was binned or resized.
+    """
+    (fx, _, cx, _), (_, fy, cy, _), _ = np.reshape(info.p, (3, 4))
+    roi = info.roi
+    across = width / (roi.width or info.width or width * max(info.binning_x, 1))
+    down = height / (roi.height or info.height or height * max(info.binning_y, 1))
+    cx, cy = cx - roi.x_offset, cy - roi.y_offset
+    return np.array([[fx * across, 0, cx * across], [0, fy * down, cy * down], [0, 0, 1]])
+
+
 @dataclass(frozen=True, eq=False)
 class View:
     """A square virtual camera at the real one's place.

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from itertools import count
 
-from hri_active_inference.devices.scene.base import Channels, Scene, SceneSource
 from hri_active_inference.devices.source import DeviceError
 from hri_active_inference.gaze.faces import PartnerFace
 from hri_active_inference.gaze.head_motion import HeadMotionFilter
+from hri_active_inference.gaze.tf.base import Channels, TfContext, TfSource
 from hri_active_inference.geometry import axes
-from hri_active_inference.geometry.frames import Transform, own_frame
+from hri_active_inference.geometry.transforms import Transform
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Vectors
 
@@ -20,22 +20,21 @@ _SAME_FACE_M = 0.4
 _LAPSE_NS = to_ns(1.0)
 
 
-class CameraGaze(SceneSource[Callable[[], Picture]]):
-    """Head and eye together, in axes whose x points from the partner to the camera at first."""
+class CameraGaze(TfSource[Callable[[], Picture]]):
+    """Head and eye together, as a ray in the fixed frame."""
 
     MAX_WAITING = 32
 
-    def __init__(self, scene: Scene, estimator: GazeEstimator) -> None:
-        super().__init__(scene)
+    def __init__(self, context: TfContext, estimator: GazeEstimator) -> None:
+        super().__init__(context)
         self._estimator = estimator
 
     def put(self, stamp_ns: int, optical_frame: str, picture: Callable[[], Picture]) -> None:
         self._waiting.append((stamp_ns, optical_frame, picture))
 
-    def _begin(self, fixed_frame: str) -> None:
+    def _begin(self) -> None:
         self._partner, self._tracks = PartnerFace(), _Tracks()
         self._steady = HeadMotionFilter()
-        self._own: Transform | None = None
 
     def _look(self, stamp_ns: int, sensor: Transform, seen: Callable[[], Picture]) -> Channels:
         picture = seen()
@@ -47,15 +46,10 @@ class CameraGaze(SceneSource[Callable[[], Picture]]):
         look = self._estimator.look(picture, faces[list(places).index(partner)])
         if look is None:
             raise DeviceError("the partner's face is hidden or turned away")
-        if self._own is None:
-            forward, origin = sensor.vector(-look.origin), sensor.point(look.origin)
-            self._own = own_frame(
-                self._fixed or "", forward, origin, up=sensor.vector(axes.OPTICAL_UP)
-            )
-        camera = self._own @ sensor
-        direction, head_direction = camera.vector([look.direction, look.head_direction])
-        origin = camera.point(look.origin)
-        direction = self._steady(stamp_ns, camera, direction, origin)
+        self._up += sensor.vector(axes.OPTICAL_UP)
+        direction, head_direction = sensor.vector([look.direction, look.head_direction])
+        origin = sensor.point(look.origin)
+        direction = self._steady(stamp_ns, sensor, direction, origin)
         return {"direction": direction, "head_direction": head_direction, "origin": origin}
 
     def _why_nobody(self, faces: int) -> str:

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from hri_active_inference.devices.source import HEAD_FRAME, UNKNOWN, Clock, rays
+from hri_active_inference.devices.source import Clock
 from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze.stream import HEAD_FRAME, UNKNOWN, rays
 from hri_active_inference.parameters.devices import HeadsetParameters
 from hri_active_inference.stamps import to_ns
 

@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from hri_active_inference.devices.clocks import ArrivalClock, offset_ns
-from hri_active_inference.devices.source import NO_GAZE, Clock, DeviceError, SetupError
+from hri_active_inference.devices.source import Clock, DeviceError, SetupError
 from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze.stream import NO_GAZE
 from hri_active_inference.geometry import axes
 from hri_active_inference.parameters.devices import HeadsetParameters
 from hri_active_inference.values import Vectors

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from hri_active_inference.devices.source import UNKNOWN, DeviceError, SetupError, optional_module
+from hri_active_inference.devices.source import DeviceError, SetupError, optional_module
+from hri_active_inference.gaze.stream import UNKNOWN
 from hri_active_inference.geometry import axes
 from hri_active_inference.values import Vectors
 

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from hri_active_inference.devices.clocks import Dejitter, offset_ns
-from hri_active_inference.devices.source import HEAD_FRAME, NO_GAZE, Clock, DeviceError
+from hri_active_inference.devices.source import Clock, DeviceError
 from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze.stream import HEAD_FRAME, NO_GAZE
 from hri_active_inference.parameters.devices import LslParameters
 from hri_active_inference.stamps import NS_PER_S
 from hri_active_inference.values import Stamps

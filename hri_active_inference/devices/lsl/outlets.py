@@ -11,7 +11,8 @@ from hri_active_inference.devices.source import Clock
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.geometry import axes
 from hri_active_inference.stamps import NS_PER_S, to_seconds
-from hri_active_inference.values import Intention, ObjectEvent
+from hri_active_inference.synchrony.own_axes import OwnAxes
+from hri_active_inference.values import Agent, Intention, ObjectEvent
 
 from .channels import LABELS
 from .library import lsl_now_ns, pylsl
@@ -45,13 +46,18 @@ class Outlet:
 
 
 class GazeOutlet(Outlet):
-    """What was not measured is NaN."""
+    """In the partner's own axes, as a stream names no frame. What was not measured is NaN."""
 
     KIND = "Gaze"
     CHANNELS = tuple(chain(*LABELS.values()))
 
+    def __init__(self, name: str, clock: Clock, convention: axes.Axes = "ros") -> None:
+        super().__init__(name, clock, convention)
+        self._own_axes = OwnAxes()
+
     def send(self, samples: GazeStream) -> None:
         if len(samples):
+            samples = self._own_axes.follow(Agent.SELF, samples)
             rows = np.hstack([axes.from_ros(samples.channel(name), self._axes) for name in LABELS])
             stamps = (samples.stamp_ns + offset_ns(self._clock, lsl_now_ns)) / NS_PER_S
             for row, stamp in zip(rows.tolist(), stamps.tolist(), strict=True):

@@ -14,6 +14,7 @@ from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S, to_seconds
 from hri_active_inference.synchrony import sliding_streams
 from hri_active_inference.synchrony.fading import LATTICE_NS
+from hri_active_inference.synchrony.own_axes import OwnAxes
 from hri_active_inference.values import Agent, Stamps, Vectors
 
 from .drawing import GREEN, GREY, INK, SIDE_COLOURS, WIDTH_IN, as_svg, short
@@ -56,7 +57,7 @@ def timeline(view: View, parameters: SynchronyParameters) -> Figure:
     }
     axes = list(figure.subplots(panels, sharex=True, gridspec_kw=edges | {"hspace": 0.25}))
     if gaze:
-        _gaze(axes[:2], gaze, clock, mirrored=parameters.arrangement == "facing")
+        _gaze(axes[:2], gaze, clock, parameters)
     if len(gaze) == len(Agent):
         _synchrony(axes[2], gaze, parameters, clock)
     _beliefs(axes[-2], trials)
@@ -83,15 +84,22 @@ def _name_showings(axes: list[Axes], trials: pd.DataFrame) -> None:
 
 
 def _gaze(
-    axes: list[Axes], gaze: Mapping[Agent, GazeStream], clock: _Clock, *, mirrored: bool
+    axes: list[Axes],
+    gaze: Mapping[Agent, GazeStream],
+    clock: _Clock,
+    parameters: SynchronyParameters,
 ) -> None:
+    own_axes = OwnAxes(gaze)
     for agent, stream in gaze.items():
-        shown = stream[:: -(-len(stream) // _MOST_POINTS)]
+        shown = own_axes.turned(agent, stream[:: -(-len(stream) // _MOST_POINTS)])
         x, y, z = np.where(shown.valid[:, None], shown.direction, np.nan).T
-        flip = mirrored and agent is Agent.PARTNER
-        angles = np.arctan2(-y if flip else y, x), np.arctan2(z, np.hypot(x, y))
+        flips = [
+            agent is Agent.PARTNER and layout.is_facing(parameters.arrangement == "facing")
+            for layout in own_axes.layouts(shown.stamp_ns)
+        ]
+        angles = np.arctan2(np.where(flips, -y, y), x), np.arctan2(z, np.hypot(x, y))
         for panel, angle in zip(axes, np.degrees(angles), strict=True):
-            label = agent.value + ",\nmirrored" * flip
+            label = f"{agent.value},\nmirrored" if np.mean(flips) > 0.5 else agent.value
             colour = SIDE_COLOURS[agent.value]
             panel.plot(clock(shown.stamp_ns), angle, color=colour, linewidth=0.7, label=label)
     for panel, name in zip(axes, ("gaze left (°)", "gaze up (°)"), strict=True):

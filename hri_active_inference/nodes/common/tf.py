@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from hri_active_inference.errors import HriError
+from tf2_msgs.msg import TFMessage
+
 from hri_active_inference.geometry.frames import FrameTree
 
 from . import wire
@@ -17,13 +18,6 @@ def listen_to_tf(
 
     The node must clear the tree when its clock jumps back.
     """
-    try:
-        from tf2_msgs.msg import TFMessage
-    except ImportError:
-        raise HriError(
-            f"{node.get_name()} needs TF, but tf2_msgs is not installed; run "
-            "`sudo apt install ros-$ROS_DISTRO-tf2-msgs`"
-        ) from None
 
     def on_moving(message: Any) -> None:
         tree.add_message(message)

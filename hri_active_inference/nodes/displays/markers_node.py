@@ -9,13 +9,17 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from hri_active_inference.control.topics import MARKERS
+from hri_active_inference.gaze import GazeAxes
+from hri_active_inference.gaze.stream import TRUE_RAYS
 from hri_active_inference.geometry import axes
+from hri_active_inference.geometry.frames import is_fixed
 from hri_active_inference.messages import decode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.robot import MarkerParameters
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.synchrony.own_axes import OwnAxes
 from hri_active_inference.values import Action, Agent, Intention, Pose
 
 _PERIOD_S = 0.1
@@ -38,7 +42,7 @@ class MarkersNode(ManagedNode):
     def start(self) -> None:
         self._gaze: dict[Agent, bytes] = {}  # the newest sample since the last drawing
         self._intentions: dict[str, tuple[int, Intention]] = {}  # by event id, with a marker id
-        self._count = 0
+        self._count, self._own_axes = 0, OwnAxes()
         for agent in Agent:
             keep = partial(self._gaze.__setitem__, agent)
             self.subscribe(topics.GAZE[agent], keep, qos=qos_profile_sensor_data, raw=True)
@@ -71,7 +75,12 @@ class MarkersNode(ManagedNode):
 
     def _ray(self, agent: Agent, message: bytes) -> list[Marker]:
         sample, setting = decode_gaze([message]), f"{agent.value}_ray_frame"
-        frame = getattr(self.settings, setting) or sample.frame_id
+        named, frame = getattr(self.settings, setting), sample.frame_id
+        is_placed = sample.axes in TRUE_RAYS and sample.origin is not None
+        if named and not is_placed:
+            sample, frame = self._own_axes.follow(agent, sample), named
+        elif sample.axes is GazeAxes.OWN and is_fixed(frame):
+            frame = ""  # it names that frame, but does not lie in it
         if not frame:
             self.health.problem(f"no_{setting}", f"{agent.value} gaze has no frame; set {setting}")
         if not frame or not sample.valid[0]:

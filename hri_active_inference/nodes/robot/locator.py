@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hri_active_inference.errors import HriError
-from hri_active_inference.geometry.frames import FrameTree, Transform
+from hri_active_inference.geometry.frames import FrameTree
+from hri_active_inference.geometry.transforms import Transform
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.tf import listen_to_tf
 from hri_active_inference.values import Pose
@@ -32,11 +32,7 @@ class Locator:
         """The pose in `frame`; None, with a diagnostic, if TF cannot tell."""
         if pose.frame_id.lstrip("/") == frame.lstrip("/"):
             return Pose(frame, pose.position, pose.orientation)
-        try:
-            self.get_ready(pose.frame_id, frame)
-        except HriError as error:
-            self._node.health.problem("no_transform", str(error), error=True)
-            return None
+        self.get_ready(pose.frame_id, frame)
         link = self._tree.lookup(frame, pose.frame_id, stamp_ns)
         if link is None:
             text = f"TF has no fresh transform from '{pose.frame_id}' to '{frame}'"

@@ -11,11 +11,13 @@ from hri_active_inference.devices.camera import (
     CameraGaze,
     GazeEstimator,
     Picture,
+    intrinsics_of_calibration,
     intrinsics_of_fov,
     to_rgb,
 )
 from hri_active_inference.devices.camera.models import model_folder
 from hri_active_inference.messages import nanoseconds
+from hri_active_inference.nodes.common.matching import MatchingSubscription
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.nodes.common.tf import listen_to_tf
 from hri_active_inference.parameters.devices import (
@@ -29,7 +31,8 @@ from hri_active_inference.values import Agent, Vectors
 from .source import SourceNode
 
 # A computer that cannot keep up skips images rather than falls behind.
-_NEWEST = QoSProfile(depth=2, reliability=ReliabilityPolicy.BEST_EFFORT)
+_DEPTH = 2
+_NEWEST = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class CameraGazeNodeSettings(
@@ -52,10 +55,11 @@ class CameraGazeNode(SourceNode):
             listen_to_tf(self, self.tree)
         if not self.settings.camera_fov_deg:
             self.subscribe("camera_info", self._on_info, CameraInfo, _NEWEST)
-        self.subscribe("image", self._put, Image, _NEWEST, expect="messages")
+        # A best-effort reader loses most images that are sent in many pieces.
+        MatchingSubscription(self, "image", self._put, Image, depth=_DEPTH, expect="messages")
 
     def source(self, agent: Agent) -> GazeSource:
-        self._camera = CameraGaze(self.scene(agent), self._estimator)
+        self._camera = CameraGaze(self.tf_context(agent), self._estimator)
         return self._camera
 
     def _on_info(self, message: CameraInfo) -> None:
@@ -80,9 +84,7 @@ class CameraGazeNode(SourceNode):
                 f"no calibration has come on {self.resolve_topic_name('camera_info')}; calibrate "
                 "the camera, or set camera_fov_deg"
             )
-        (fx, _, cx, _), (_, fy, cy, _), _ = info.p.reshape(3, 4)
-        across, down = width / (info.width or width), height / (info.height or height)  # if resized
-        return np.array([[fx * across, 0, cx * across], [0, fy * down, cy * down], [0, 0, 1]])
+        return intrinsics_of_calibration(width, height, info)
 
 
 def main() -> int:

@@ -5,7 +5,7 @@ from typing import Any
 from geometry_msgs.msg import PoseStamped, Vector3Stamped
 
 from hri_active_inference.devices import GazeSource
-from hri_active_inference.devices.scene import RayTopic
+from hri_active_inference.gaze.tf import RayTopic
 from hri_active_inference.messages import nanoseconds
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import run
@@ -38,7 +38,7 @@ class GazeTopicNode(SourceNode):
         self.subscribe("driver_gaze", self._put, kind, wire.SENSOR, expect="messages")
 
     def source(self, agent: Agent) -> GazeSource:
-        self._rays = RayTopic(self.scene(agent), self.settings)
+        self._rays = RayTopic(self.tf_context(agent), self.settings)
         return self._rays
 
     def _put(self, message: Any) -> None:

@@ -3,8 +3,8 @@
 from sensor_msgs.msg import JointState
 
 from hri_active_inference.devices import GazeSource
-from hri_active_inference.devices.scene import JointGaze, RobotGaze
 from hri_active_inference.errors import ParameterError
+from hri_active_inference.gaze.tf import JointGaze, RobotGaze
 from hri_active_inference.messages import nanoseconds
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import run
@@ -40,10 +40,10 @@ class RobotGazeNode(SourceNode):
             self.subscribe("joint_states", self._put, JointState, wire.SENSOR, expect="messages")
 
     def source(self, agent: Agent) -> GazeSource:
-        scene = self.scene(agent)
+        context = self.tf_context(agent)
         if not self.settings.robot_gaze_joints:
-            return RobotGaze(scene, self.settings.robot_gaze_frame, self.ros_ns)
-        self._joints = JointGaze(self.settings.robot_gaze_joints, self.ros_ns, scene.report)
+            return RobotGaze(context, self.settings.robot_gaze_frame, self.ros_ns)
+        self._joints = JointGaze(self.settings.robot_gaze_joints, self.ros_ns, context.report)
         return self._joints
 
     def _put(self, message: JointState) -> None:

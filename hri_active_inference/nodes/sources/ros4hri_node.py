@@ -3,8 +3,7 @@
 from typing import Any
 
 from hri_active_inference.devices import GazeSource
-from hri_active_inference.devices.scene import FaceFrames
-from hri_active_inference.messages import nanoseconds
+from hri_active_inference.gaze.tf import FaceFrames
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.nodes.common.tf import listen_to_tf
 from hri_active_inference.parameters.devices import (
@@ -33,12 +32,11 @@ class Ros4HriNode(SourceNode):
         listen_to_tf(self, self.tree, self._on_tf)
 
     def source(self, agent: Agent) -> GazeSource:
-        self._faces = FaceFrames(self.scene(agent), self.settings.face_id)
+        self._faces = FaceFrames(self.tf_context(agent), self.settings.face_id)
         return self._faces
 
     def _on_tf(self, message: Any) -> None:
-        for entry in message.transforms:
-            self._faces.moved(entry.child_frame_id, nanoseconds(entry.header.stamp))
+        self._faces.heard(message)
 
 
 def main() -> int:

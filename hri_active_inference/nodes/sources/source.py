@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 from hri_active_inference.devices import Feed, GazeSource, Supervisor
-from hri_active_inference.devices.scene import Scene
+from hri_active_inference.gaze.tf import TfContext
 from hri_active_inference.geometry.frames import FrameTree
 from hri_active_inference.messages import encode_gaze, topics
 from hri_active_inference.nodes.common.base import ManagedNode
@@ -43,8 +43,8 @@ class SourceNode(ManagedNode):
         self.on_undo(supervisor.close)
         return supervisor
 
-    def scene(self, agent: Agent) -> Scene:
-        return Scene(self.tree, FixedFrameParameters.pick(self.settings), self._reporter(agent))
+    def tf_context(self, agent: Agent) -> TfContext:
+        return TfContext(self.tree, FixedFrameParameters.pick(self.settings), self._reporter(agent))
 
     def configure(self) -> None:
         self._outputs = {agent: self.publisher(topics.GAZE[agent]) for agent in self.agents()}

@@ -18,8 +18,8 @@ from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
 
 from hri_active_inference.devices.checkup import Finding, check_gaze
-from hri_active_inference.devices.source import HEAD_FRAME
 from hri_active_inference.errors import HriError
+from hri_active_inference.gaze.stream import HEAD_FRAME
 from hri_active_inference.messages import decode, decode_gaze, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import make_executor

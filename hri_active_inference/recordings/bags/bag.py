@@ -16,7 +16,7 @@ from rosbags.rosbag2 import ReaderError
 from rosbags.serde import SerdeError
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages.layouts import own_store
+from hri_active_inference.messages.layouts import NEWEST_FIRST, PACKAGE, own_store
 
 from .definitions import message_files, store_for
 from .storage import McapFile, Message, SqliteFile, Topic, zstd
@@ -111,16 +111,21 @@ class Bag:
 
     def decoder(self, topic: str) -> Callable[[bytes], Any]:
         """Turns a topic's serialised messages into objects."""
-        msgtype = self.topics[topic].msgtype
-        store = store_for(msgtype, self.topics[topic].definition, self._msg_paths)
+        msgtype, definition = self.topics[topic].msgtype, self.topics[topic].definition
+        # With no definition, one of our own messages may be of any version.
+        is_any_version = not definition and msgtype.startswith(f"{PACKAGE}/")
+        versions = NEWEST_FIRST if is_any_version else NEWEST_FIRST[:1]
+        stores = [store_for(msgtype, definition, self._msg_paths, version) for version in versions]
 
         def decode(raw: bytes) -> Any:
-            try:
-                return store.deserialize_cdr(raw, msgtype)
-            except (SerdeError, IndexError):
-                raise HriError(
-                    f"a message on {topic} is damaged, or does not fit the definition of {msgtype}"
-                ) from None
+            for store in stores:
+                try:
+                    return store.deserialize_cdr(raw, msgtype)
+                except (SerdeError, IndexError):
+                    continue
+            raise HriError(
+                f"a message on {topic} is damaged, or does not fit the definition of {msgtype}"
+            )
 
         return decode
 

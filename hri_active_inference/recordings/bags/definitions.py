@@ -11,7 +11,7 @@ from rosbags.typesys import get_typestore as new_store
 from rosbags.typesys.store import Typestore
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages.layouts import NEWEST_FIRST, own_store
+from hri_active_inference.messages.layouts import NEWEST_FIRST, VERSION, own_store
 
 _IDL_SECTION = re.compile(r"^={80}\nIDL: .*\n", re.MULTILINE)
 
@@ -25,7 +25,9 @@ def differs_from_own(msgtype: str, definition: str) -> bool:
     return all(theirs != own_store(version).hash_rihs01(msgtype) for version in NEWEST_FIRST)
 
 
-def store_for(msgtype: str, definition: str, folders: Iterable[Path]) -> Typestore:
+def store_for(
+    msgtype: str, definition: str, folders: Iterable[Path], version: int = VERSION
+) -> Typestore:
     """A store that decodes one type: by the bag's definition, else the folders', else ours."""
     known = _parse(definition, msgtype) if definition else {}
     files = {} if definition else message_files(folders)
@@ -36,7 +38,7 @@ def store_for(msgtype: str, definition: str, folders: Iterable[Path]) -> Typesto
             continue
         if name not in known and name in files:
             known |= _parse(files[name].read_text("utf-8-sig", "replace"), name, files[name])
-        fields = known.get(name) or own_store().fielddefs.get(name)
+        fields = known.get(name) or own_store(version).fielddefs.get(name)
         if fields is None:
             raise HriError(
                 f"the bag holds no definition of {name}; give the folder of its package "

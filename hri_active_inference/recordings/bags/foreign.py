@@ -5,22 +5,26 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from itertools import count
+from typing import Any, Literal
 
 import pandas as pd
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.stream import CHANNELS
+from hri_active_inference.gaze.tf import RayTopic
 from hri_active_inference.geometry.axes import from_ros
 from hri_active_inference.geometry.frames import axes_of
-from hri_active_inference.messages import topics
+from hri_active_inference.messages import decode_gaze, nanoseconds, topics
+from hri_active_inference.parameters.devices import GazeTopicParameters
 from hri_active_inference.recordings.clocks import by_stamp
 from hri_active_inference.recordings.gaze_columns import read_gaze
 from hri_active_inference.recordings.mapping import EventFields, GazeFields, Timed, TouchFields
 from hri_active_inference.recordings.tables.cells import Cells, Header
 from hri_active_inference.recordings.tables.records import Records
 from hri_active_inference.stamps import NS_PER_S, to_ns
+from hri_active_inference.synchrony.own_axes import may_be_true_rays
 from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 from . import tf_gaze
@@ -31,7 +35,10 @@ from .storage import Topic
 
 BAG_TIME = "bag_time"
 FRAME = "header.frame_id"
-_RAY = ("direction", "origin")
+_DRIVER_MESSAGES: dict[str, Literal["vector", "pose"]] = {
+    "geometry_msgs/msg/Vector3Stamped": "vector",
+    "geometry_msgs/msg/PoseStamped": "pose",
+}
 # Types whose meaning is fixed, so that naming the topic is enough.
 STANDARD_GAZE: dict[str, dict[str, Any]] = {
     "geometry_msgs/msg/Vector3Stamped": {"direction": ("vector",)},
@@ -104,21 +111,54 @@ def _gaze(bag: Bag, fields: GazeFields) -> GazeStream:
         return tf_gaze.frame_gaze(bag, fields)
     if fields.face:
         return tf_gaze.face_gaze(bag, fields)
+    if fields.joints:
+        return tf_gaze.joint_gaze(bag, fields)
+    is_plain = fields.model_fields_set <= {"topic", "fixed_frame", "offset_s"}
     with _topic(bag, fields) as (source, fields):
         if not source.names:
             raise HriError("it has no messages")
+        topic = bag.topics[existing_topic(fields.topic, bag.topics)]
+        if is_plain and topic.msgtype in _DRIVER_MESSAGES:
+            return _driver_gaze(bag, fields, topic)
+        is_own_type = not fields.by_field and topic.msgtype not in STANDARD_GAZE
         if not fields.by_field:
-            topic = bag.topics[existing_topic(fields.topic, bag.topics)]
             fields = fields.model_copy(update=_usual_fields(topic))
-        if fields.axes and not fields.fixed_frame:
-            return read_gaze(source, fields)[0]
-        frame = _frame(source)
-        stream, _ = read_gaze(source, fields.model_copy(update={"axes": axes_of(frame)}))
-        # TF wants the frame's own axes back.
-        rays: dict[str, Any] = {
-            n: from_ros(v, axes_of(frame)) for n, v in stream.channels().items() if n in _RAY
-        }
-        return tf_gaze.ray_gaze(bag, replace(stream, frame_id=frame, **rays), fields.fixed_frame)
+        if fields.fixed_frame or not fields.axes:
+            return _gaze_through_tf(bag, source, fields)
+        if is_own_type and may_be_true_rays(sent := decode_gaze(_raw(bag, topic))):
+            stream, places = read_gaze(source, fields, face_forward=False)
+            channels: dict[str, Any] = {name: getattr(stream, name) for name in CHANNELS}
+            return replace(sent[places - 1], stamp_ns=stream.stamp_ns, **channels)
+        return read_gaze(source, fields)[0]
+
+
+def _raw(bag: Bag, topic: Topic) -> list[bytes]:
+    return [raw for _, _, raw in bag.messages([topic.name])]
+
+
+def _driver_gaze(bag: Bag, fields: GazeFields, topic: Topic) -> GazeStream:
+    """What the `gaze_topic` node makes of a topic."""
+    parameters = GazeTopicParameters(gaze_message=_DRIVER_MESSAGES[topic.msgtype])
+    messages = map(bag.decoder(topic.name), _raw(bag, topic))
+    stamped = ((nanoseconds(message.header.stamp), message) for message in messages)
+    return tf_gaze.ray_gaze(bag, fields, parameters, stamped, RayTopic.put)
+
+
+def _gaze_through_tf(bag: Bag, source: Records, fields: GazeFields) -> GazeStream:
+    frame = _frame(source)
+    in_ros_axes = fields.model_copy(update={"axes": axes_of(frame)})
+    stream, _ = read_gaze(source, in_ros_axes, face_forward=False)
+    # TF wants the frame's own axes back. A pupil is in the headset, and does not go through it.
+    channels = {
+        name: values if name == "pupil_position" else from_ros(values, axes_of(frame))
+        for name, values in stream.channels().items()
+    }
+
+    def put(rays: RayTopic, stamp_ns: int, row: int) -> None:
+        rays.put_ray(stamp_ns, frame, {name: values[row] for name, values in channels.items()})
+
+    rows = zip(stream.stamp_ns.tolist(), count())
+    return tf_gaze.ray_gaze(bag, fields, GazeTopicParameters(), rows, put)
 
 
 def _usual_fields(topic: Topic) -> dict[str, Any]:

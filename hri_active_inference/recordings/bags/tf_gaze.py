@@ -1,32 +1,31 @@
-"""Gaze from a bag's TF: a ROS4HRI face, a robot's head, or a ray in a frame that moves."""
+"""Plays a bag to the sources that live nodes use, for a face, a robot's head, or a ray."""
 
-import heapq
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from itertools import groupby
-
-import numpy as np
+from contextlib import suppress
+from typing import Any
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import GazeStream
-from hri_active_inference.gaze.faces import FACE_PREFIX, GAZE_PREFIX, FaceGaze
-from hri_active_inference.gaze.head_motion import HeadMotionFilter
-from hri_active_inference.geometry import axes
-from hri_active_inference.geometry.frames import FrameTree, axes_of, is_fixed, own_frame
+from hri_active_inference.gaze import GazeStream, NoGazeError
+from hri_active_inference.gaze.stream import NO_GAZE
+from hri_active_inference.gaze.tf import FaceFrames, JointGaze, RayTopic, RobotGaze, TfContext
+from hri_active_inference.gaze.tf.base import TF_WAIT_NS
+from hri_active_inference.geometry.frames import FrameTree, is_fixed
 from hri_active_inference.messages import nanoseconds
+from hri_active_inference.parameters.devices import (
+    FixedFrameParameters,
+    GazeTopicParameters,
+    RobotGazeParameters,
+)
 from hri_active_inference.recordings.mapping import GazeFields
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.values import Vectors
 
 from .bag import Bag
+from .roles import existing_topic
 
-_TF_TYPE = "tf2_msgs/msg/TFMessage"
-_WAIT_NS = to_ns(2.0)  # for the other links of a stamp, which are recorded later
-_SAME_PICTURE_S = 0.015  # held for longer, a lapsed id would seem to stand beside its successor
-_UNKNOWN = (np.full(3, np.nan), np.full(3, np.nan))
-
-Ray = tuple[Vectors, Vectors]  # direction, origin
+_TF_TYPE, _JOINTS_TYPE = "tf2_msgs/msg/TFMessage", "sensor_msgs/msg/JointState"
+_READ_EVERY_NS = to_ns(0.25)
 
 
 def face_ids(bag: Bag) -> list[str]:
@@ -45,123 +44,141 @@ def face_gaze(bag: Bag, fields: GazeFields) -> GazeStream:
     if fields.face and fields.face not in known:
         raise HriError(f"it has no face {fields.face}; it has {', '.join(known) or 'none'}")
     if not known:
-        return GazeStream.concatenate([])
-    tree = FrameTree(hold_s=_SAME_PICTURE_S)
-    gaze = FaceGaze(tree, fields.face, fields.fixed_frame)
-    faces = {prefix + face: face for face in known for prefix in (FACE_PREFIX, GAZE_PREFIX)}
-
-    def carries_gaze(frame: str) -> bool:
-        """The gaze frame's stamps count, unless it is a static child of the face."""
-        if frame not in faces or frame.startswith(GAZE_PREFIX):
-            return frame in faces
-        child = GAZE_PREFIX + faces[frame]
-        return frame in tree.lineage(child) and tree.newest_stamp(frame, child) is None
-
-    rays, followed = [], {}
-    for stamp_ns, frame in _replay(bag, tree, carries_gaze):
-        ray = gaze.sample(stamp_ns, known)
-        if faces[frame] == gaze.partner.face_id:
-            rays.append((stamp_ns, ray or _UNKNOWN))
-        followed[gaze.partner.face_id] = True
-    followed.pop("", None)
-    if not fields.face and (gaze.partner.bystanders or (len(known) > 1 and not followed)):
+        return NO_GAZE
+    context = _context(fields)
+    source, parts, due = FaceFrames(context, fields.face), [], _Pace()
+    for stamp_ns, message in _tf_messages(bag, context.tree):
+        if due(stamp_ns):
+            parts.append(source.flush(stamp_ns - TF_WAIT_NS))
+        context.tree.add_message(message)
+        source.heard(message)
+    stream = _joined([*parts, source.flush()])
+    followed = dict.fromkeys(source.followed)
+    if not fields.face and (source.partner.bystanders or (len(known) > 1 and not followed)):
         raise HriError(
             f"it shows several faces ({', '.join(known)}); say which is the partner's with "
             f"`--topic partner/gaze=face:{known[0]}`"
         )
-    if not followed or not gaze.fixed_frame:
+    if not followed:
         raise HriError("no face's gaze frame is ever linked to a fixed frame")
-    bag.notes.append(
-        f"followed the face {', then '.join(followed)} in the frame {gaze.fixed_frame}"
-    )
-    _note_unfixed(bag, gaze.fixed_frame)
-    return _stream(rays, gaze.fixed_frame)
+    bag.notes.append(f"followed the face {', then '.join(followed)} in the frame {stream.frame_id}")
+    _note_unfixed(bag, stream.frame_id)
+    return stream
 
 
 def frame_gaze(bag: Bag, fields: GazeFields) -> GazeStream:
-    """Along a frame's forward axis, whenever a link above it moves."""
-    tree, frame = FrameTree(), fields.frame.lstrip("/")
-    forward = axes.from_ros(axes.FORWARD, fields.axes or axes_of(frame))
-    rays, fixed = [], fields.fixed_frame
-    moves = _replay(bag, tree, lambda child: child in tree.lineage(frame))
-    for stamp_ns, _ in groupby(stamp_ns for stamp_ns, _ in moves):
-        fixed = fixed or tree.fixed_frame(frame)
-        pose = tree.lookup(fixed, frame, stamp_ns)
-        rays.append((stamp_ns, (pose.vector(forward), pose.translation) if pose else _UNKNOWN))
-    stream = _stream(rays, fixed)
+    """Along a frame's forward axis."""
+    context, parts, stamp_ns, due = _context(fields), [], 0, _Pace()
+    tree, source = context.tree, RobotGaze(context, fields.frame, lambda: stamp_ns, fields.axes)
+    for _, message in _tf_messages(bag, tree):
+        tree.add_message(message)
+        above = tree.lineage(fields.frame)
+        moved = [entry for entry in message.transforms if entry.child_frame_id.lstrip("/") in above]
+        if moved:
+            stamp_ns = max(nanoseconds(entry.header.stamp) for entry in moved)
+            with suppress(NoGazeError):
+                source.advance()
+            if due(stamp_ns):
+                parts.append(source.flush())
+    stream = _joined([*parts, source.flush()])
     if not stream.valid.any():
         raise HriError(
-            f"the frame {frame} never moves in {fixed or 'a fixed frame'}; its TF has "
-            f"{', '.join(sorted(tree.frames())[:60]) or 'no frames'}"
+            f"the frame {fields.frame} never moves in {context.fixed_frame(fields.frame)}; its TF "
+            f"has {', '.join(sorted(tree.frames())[:60]) or 'no frames'}"
         )
-    return _in_own_axes(stream, np.nanmean(stream.direction, axis=0))
+    return stream
 
 
-def ray_gaze(bag: Bag, stream: GazeStream, fixed_frame: str) -> GazeStream:
-    """A stream that is in the frame `frame_id`, in a fixed one if TF links the two."""
-    tree, steady, frame = FrameTree(), HeadMotionFilter(), stream.frame_id.lstrip("/")
-    order = stream.stamp_ns.argsort(kind="stable")
-    direction, origin = stream.direction.copy(), stream.channel("origin").copy()
-    stamps = _replay(bag, tree, lambda _: False, stream.stamp_ns.tolist())
-    for row, (stamp_ns, _) in zip(order, stamps, strict=True):
-        fixed_frame = fixed_frame or tree.fixed_frame(frame)
-        if fixed_frame == frame:
-            # Nothing says how this frame stands, but a partner who faces it looks backwards.
-            forward = axes.from_ros(axes.FORWARD, axes_of(frame))
-            ahead = np.nansum(stream.direction @ forward) >= 0
-            return _in_own_axes(stream, forward if ahead else -forward)
-        if pose := tree.lookup(fixed_frame, frame, stamp_ns):
-            origin[row] = pose.point(origin[row])
-            direction[row] = steady(stamp_ns, pose, pose.vector(direction[row]), origin[row])
-        else:
-            direction[row], origin[row] = _UNKNOWN
-    fixed = replace(stream, direction=direction, origin=origin, frame_id=fixed_frame)
-    if not fixed.valid.any():
-        raise HriError(f"its TF never links {frame} to {fixed_frame} when the gaze is valid")
-    _note_unfixed(bag, fixed_frame)
-    return _in_own_axes(fixed, np.nanmean(direction, axis=0))
+def joint_gaze(bag: Bag, fields: GazeFields) -> GazeStream:
+    """From the head and eye joints on a `JointState` topic."""
+    topic = existing_topic(fields.topic or "joint_states", bag.topics)
+    if bag.topics[topic].msgtype != _JOINTS_TYPE:
+        raise HriError(f"`joints` needs a {_JOINTS_TYPE}, and {topic} holds none")
+    joints = RobotGazeParameters(robot_gaze_joints=list(fields.joints)).robot_gaze_joints
+    parts, stamp_ns, problem = [], 0, "it has too few messages"
+    source = JointGaze(joints, lambda: stamp_ns, _ignore)
+    for message in bag.decoded(topic):
+        stamp_ns = nanoseconds(message.header.stamp)
+        source.put(stamp_ns, message.name, message.position)
+        try:
+            parts.append(source.read())
+        except NoGazeError as error:
+            problem = str(error)
+    if not len(stream := _joined(parts)):
+        raise HriError(f"{topic}: {problem}")
+    return stream
+
+
+def ray_gaze(
+    bag: Bag,
+    fields: GazeFields,
+    parameters: GazeTopicParameters,
+    samples: Iterable[tuple[int, Any]],
+    put: Callable[[RayTopic, int, Any], None],
+) -> GazeStream:
+    """Stamped samples, each given to the source by `put`, in a fixed frame if TF has one."""
+    context, parts, due = _context(fields), [], _Pace()
+    source, links = RayTopic(context, parameters), _tf_messages(bag, context.tree)
+    link = next(links, None)
+    for count, (stamp_ns, sample) in enumerate(samples, 1):
+        if due(stamp_ns) or count % source.MAX_WAITING == 0:
+            parts.append(source.flush())
+        while link and link[0] <= stamp_ns + TF_WAIT_NS:
+            context.tree.add_message(link[1])
+            link = next(links, None)
+        put(source, stamp_ns, sample)
+    stream = _joined([*parts, source.flush()])
+    if not stream.valid.any():
+        raise HriError(
+            f"none of its {len(stream)} samples is valid, and linked by TF to "
+            f"{fields.fixed_frame or 'a fixed frame'} at its stamp"
+        )
+    if _tf_topics(bag):
+        _note_unfixed(bag, stream.frame_id)
+    return stream
+
+
+class _Pace:
+    """Says when stamps have moved on far enough to read a source again."""
+
+    _read_ns = -math.inf
+
+    def __call__(self, stamp_ns: int) -> bool:
+        if abs(stamp_ns - self._read_ns) < _READ_EVERY_NS:
+            return False
+        self._read_ns = stamp_ns
+        return True
+
+
+def _context(fields: GazeFields) -> TfContext:
+    """A bag's TF cannot be mended, so its root is taken for a fixed frame, with a note."""
+    parameters = FixedFrameParameters(gaze_fixed_frame=fields.fixed_frame, still_sensor=True)
+    return TfContext(FrameTree(), parameters, _ignore)
+
+
+def _ignore(problem: str) -> None:
+    """Why one sample is invalid is of no use once the whole bag has been read."""
 
 
 def _tf_topics(bag: Bag) -> list[str]:
     return [name for name, topic in bag.topics.items() if topic.msgtype == _TF_TYPE]
 
 
-def _replay(
-    bag: Bag, tree: FrameTree, is_watched: Callable[[str], bool], stamps: Iterable[int] = ()
-) -> Iterator[tuple[int, str]]:
-    """Fill the tree. Yield these stamps, and the watched frames', while it surrounds them."""
+def _tf_messages(bag: Bag, tree: FrameTree) -> Iterator[tuple[int, Any]]:
+    """Add the static links to the tree, and give the other messages with their stamps."""
     names = _tf_topics(bag)
     for name in (static := [name for name in names if name.endswith("tf_static")]):
         for message in bag.decoded(name):
             tree.add_message(message, static=True)
     decoders = {name: bag.decoder(name) for name in names if name not in static}
-    pending = sorted((stamp_ns, "") for stamp_ns in stamps)
-
-    def due(before_ns: float) -> Iterator[tuple[int, str]]:
-        while pending and pending[0][0] < before_ns:
-            yield heapq.heappop(pending)
-
     for name, _, raw in bag.messages(decoders):
         message = decoders[name](raw)
-        tree.add_message(message)
-        for entry in message.transforms:
-            if is_watched(frame := entry.child_frame_id.lstrip("/")):
-                heapq.heappush(pending, (nanoseconds(entry.header.stamp), frame))
         if message.transforms:
-            yield from due(nanoseconds(message.transforms[0].header.stamp) - _WAIT_NS)
-    yield from due(np.inf)
+            yield nanoseconds(message.transforms[0].header.stamp), message
 
 
-def _stream(rays: list[tuple[int, Ray]], frame_id: str) -> GazeStream:
-    stamps = np.array([stamp_ns for stamp_ns, _ in rays], np.int64)
-    vectors = np.array([ray for _, ray in rays]).reshape(-1, 2, 3)
-    return GazeStream(stamps, vectors[:, 0], vectors[:, 1], frame_id=frame_id)
-
-
-def _in_own_axes(stream: GazeStream, forward: Vectors) -> GazeStream:
-    own = own_frame(stream.frame_id, forward)
-    origin = None if stream.origin is None else own.point(stream.origin)
-    return replace(stream, direction=own.vector(stream.direction), origin=origin)
+def _joined(parts: list[GazeStream]) -> GazeStream:
+    return GazeStream.concatenate([part for part in parts if len(part)])
 
 
 def _note_unfixed(bag: Bag, frame: str) -> None:

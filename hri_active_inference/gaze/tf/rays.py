@@ -1,24 +1,25 @@
 """Gaze that another driver publishes as a vector or a pose."""
 
+import math
 from typing import Any
 
-import numpy as np
-
-from hri_active_inference.devices.source import HEAD_FRAME, rays
-from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.head_motion import HeadMotionFilter
+from hri_active_inference.gaze.stream import HEAD_FRAME, GazeStream, rays
 from hri_active_inference.geometry import axes
-from hri_active_inference.geometry.frames import Transform, axes_of, own_frame
+from hri_active_inference.geometry.frames import axes_of
+from hri_active_inference.geometry.transforms import IDENTITY, Transform
 from hri_active_inference.parameters.devices import GazeTopicParameters
 
-from .base import Channels, Scene, SceneSource
+from .base import Channels, TfContext, TfSource
+
+_POINTS, _VECTORS = ("origin", "hand_position"), ("direction", "head_direction")
 
 
-class RayTopic(SceneSource[Channels]):
+class RayTopic(TfSource[Channels]):
     """A zero or non-finite vector or quaternion is invalid gaze."""
 
-    def __init__(self, scene: Scene, parameters: GazeTopicParameters) -> None:
-        super().__init__(scene)
+    def __init__(self, context: TfContext, parameters: GazeTopicParameters) -> None:
+        super().__init__(context)
         self._parameters = parameters
         self._in_head: list[GazeStream] = []
 
@@ -37,12 +38,17 @@ class RayTopic(SceneSource[Channels]):
             ray = {name: axes.to_ros(vector, convention) for name, vector in ray.items()}
             self._in_head.append(rays([stamp_ns], ray.pop("direction"), HEAD_FRAME, **ray))
             return
-        if convention not in ("ros", "optical") or self._scene.parameters.still_sensor:
-            # TF knows only the two kinds of axes, and no TF is read for a still sensor.
+        is_tf_read = not self._context.parameters.still_sensor
+        # TF knows only two kinds of axes. Where it is not read, the frame's name says which.
+        if convention != axes_of(frame) and not (is_tf_read and convention in ("ros", "optical")):
             ray = {
                 name: axes.from_ros(axes.to_ros(vector, convention), axes_of(frame))
                 for name, vector in ray.items()
             }
+        self.put_ray(stamp_ns, frame, ray)
+
+    def put_ray(self, stamp_ns: int, frame: str, ray: Channels) -> None:
+        """Take a sample that is in the axes of a TF frame."""
         self._waiting.append((stamp_ns, frame, ray))
 
     def read(self) -> GazeStream:
@@ -51,17 +57,15 @@ class RayTopic(SceneSource[Channels]):
         samples, self._in_head = self._in_head, []
         return GazeStream.concatenate(samples)
 
-    def _begin(self, fixed_frame: str) -> None:
-        self._own: Transform | None = None
+    def _begin(self) -> None:
         self._steady = HeadMotionFilter()
 
     def _look(self, stamp_ns: int, sensor: Transform, seen: Channels) -> Channels:
-        direction = sensor.vector(seen["direction"])
-        if not np.isfinite(direction).all():
-            return {}
-        self._own = self._own or own_frame(self._fixed or "", direction)
-        sample = {"direction": self._own.vector(direction)}
-        if "origin" in seen:
-            sample["origin"] = self._own.point(sensor.point(seen["origin"]))
-        camera = self._own @ sensor
-        return sample | {"direction": self._steady(stamp_ns, camera, **sample)}
+        if not math.isfinite(sum(seen["direction"].tolist())):
+            seen = {name: vector for name, vector in seen.items() if name != "origin"}
+        if sensor is IDENTITY:  # it is in the fixed frame already
+            return seen
+        sample = seen | {name: sensor.point(seen[name]) for name in _POINTS if name in seen}
+        sample |= {name: sensor.vector(seen[name]) for name in _VECTORS if name in seen}
+        direction = self._steady(stamp_ns, sensor, sample["direction"], sample.get("origin"))
+        return sample | {"direction": direction}
