@@ -34,7 +34,7 @@ class Attempts:
         return next((plan for plan in self._sessions if plan.stem == stem), None)
 
     def upcoming(self, only: str = "") -> SessionPlan:
-        """A new take of the first session, of this pair or name, that has no take that counts."""
+        """A new attempt at the first session, of this pair or name, that has none that counts."""
         chosen = [plan for plan in self._sessions if only in ("", plan.pair, plan.stem)]
         if not chosen:
             raise HriError(f"run_only is '{only}', but the roster has no such pair or session")
@@ -44,13 +44,13 @@ class Attempts:
         raise HriError(f"every session of {only or 'the roster'} is finished")
 
     def new_attempt(self, plan: SessionPlan) -> SessionPlan:
-        return replace(plan, take=1 + max(self._made(plan), default=0))
+        return replace(plan, attempt=1 + max(self._made(plan), default=0))
 
     def counted(self, plan: SessionPlan) -> list[Path]:
         return [bag for bag in self._made(plan).values() if not (bag / ABORTED).exists()]
 
     def _made(self, plan: SessionPlan) -> dict[int, Path]:
-        """By take. Someone may have deleted an earlier one."""
+        """By attempt. Someone may have deleted an earlier one."""
         pattern = re.compile(rf"{re.escape(plan.stem)}(?:_take(\d+))?")
         matches = (pattern.fullmatch(bag.name) for bag in self._folder.glob(f"{plan.stem}*"))
         return {int(found[1] or 1): self._folder / found[0] for found in matches if found}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from hri_active_inference.parameters.simulation import ProtocolParameters
+from hri_active_inference.parameters.experiment import ProtocolParameters
 from hri_active_inference.stamps import to_ns, to_seconds
 
 from .protocol import LEAD_OUT_NS, PlannedTrial

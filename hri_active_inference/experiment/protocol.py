@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal
 
-from hri_active_inference.parameters.simulation import ProtocolParameters
+from hri_active_inference.parameters.experiment import ProtocolParameters
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Agent, ObjectEvent, Pose
 
@@ -36,17 +36,17 @@ class SessionPlan:
     partner: str
     category: str  # empty in practice
     seat: int = 1
-    take: int = 1  # counts the attempts
+    attempt: int = 1
 
     @property
     def stem(self) -> str:
-        """What all takes of this session have in common."""
+        """What the names of all attempts at this session have in common."""
         who = "" if self.condition == "human" else f"{self.participant}_"
         return f"{self.pair}_{who}{self.condition}"
 
     @property
     def name(self) -> str:
-        return self.stem if self.take == 1 else f"{self.stem}_take{self.take}"
+        return self.stem if self.attempt == 1 else f"{self.stem}_take{self.attempt}"
 
     def seen_by_partner(self) -> "SessionPlan":
         """A human session with the other person as self."""

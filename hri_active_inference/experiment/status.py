@@ -7,8 +7,8 @@ from pydantic import BaseModel, ValidationError
 from hri_active_inference.errors import HriError
 
 from .presenter import Phase
+from .topics import TASK_STATUS
 
-TASK_STATUS = "task_status"  # the topic
 FINISHED = "finished"
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.geometry.axes import from_angles
-from hri_active_inference.parameters.simulation import MOST_TRIALS
+from hri_active_inference.parameters.experiment import MOST_TRIALS
 from hri_active_inference.stamps import NS_PER_S, to_ns
 from hri_active_inference.synchrony.own_axes import OwnAxes
 from hri_active_inference.values import Agent, ObjectEvent, Stamps, Vectors

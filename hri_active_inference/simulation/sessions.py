@@ -16,7 +16,8 @@ from hri_active_inference.experiment.protocol import (
     trial_event,
 )
 from hri_active_inference.gaze import GazeStream
-from hri_active_inference.parameters.simulation import ProtocolParameters, SimulationParameters
+from hri_active_inference.parameters.experiment import ProtocolParameters
+from hri_active_inference.parameters.simulation import SimulationParameters
 from hri_active_inference.recordings import Recording
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Agent, ObjectEvent, Touch

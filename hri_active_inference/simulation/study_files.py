@@ -9,7 +9,8 @@ from typing import Any
 from hri_active_inference import __version__
 from hri_active_inference.errors import HriError
 from hri_active_inference.parallel import in_parallel
-from hri_active_inference.parameters.simulation import ProtocolParameters, SimulationParameters
+from hri_active_inference.parameters.experiment import ProtocolParameters
+from hri_active_inference.parameters.simulation import SimulationParameters
 from hri_active_inference.recordings import write_bag
 
 from .sessions import simulate_pair

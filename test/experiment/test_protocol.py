@@ -11,7 +11,7 @@ from hri_active_inference.experiment.presenter import Presenter
 from hri_active_inference.experiment.protocol import Pair, pair_sessions, session_trials
 from hri_active_inference.experiment.roster import read_roster
 from hri_active_inference.parameters import load_config
-from hri_active_inference.parameters.simulation import ProtocolParameters, TaskParameters
+from hri_active_inference.parameters.experiment import ProtocolParameters, TaskParameters
 from hri_active_inference.resources import CONFIG_DIR
 from hri_active_inference.stamps import to_ns
 
@@ -90,17 +90,17 @@ def test_however_it_is_paused_each_trial_is_shown_once_after_a_whole_wait(steps)
 
 
 def test_a_study_goes_on_where_its_bags_end(tmp_path):
-    takes = Attempts(tmp_path, SESSIONS)
-    assert takes.upcoming().name == "x_ann_practice"
-    for name in ("x_ann_practice", "x_bob_practice_take2"):  # the first take was deleted
+    attempts = Attempts(tmp_path, SESSIONS)
+    assert attempts.upcoming().name == "x_ann_practice"
+    for name in ("x_ann_practice", "x_bob_practice_take2"):  # the first attempt was deleted
         (tmp_path / name).mkdir()
     set_aside(tmp_path / "x_bob_practice_take2", "sneezed")
-    assert takes.upcoming("x").name == "x_bob_practice_take3"
-    assert takes.upcoming("x_human").name == "x_human"
+    assert attempts.upcoming("x").name == "x_bob_practice_take3"
+    assert attempts.upcoming("x_human").name == "x_human"
     with pytest.raises(HriError, match="every session of x_ann_practice is finished"):
-        takes.upcoming("x_ann_practice")
+        attempts.upcoming("x_ann_practice")
     with pytest.raises(HriError, match="no such pair or session"):
-        takes.upcoming("y")
+        attempts.upcoming("y")
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ class TestStudy:
         lab.do("pause")
         shown = lab.wait(phase="paused")["trial"]
         lab.graph.spin_for(0.6)
-        assert lab.wait(phase="paused")["trial"] == shown
+        assert (lab.status["phase"], lab.status["trial"]) == ("paused", shown)
         assert lab.mark("x_human") == "the recording was not finished"
         lab.do("start")
         lab.finish("x_human")
@@ -79,7 +79,7 @@ class TestStudy:
         assert actions(bag, "/intentions") != actions(bag, "/mirror/intentions")
         assert "finished" in lab.ask("start").message
 
-    def test_a_redo_starts_from_blank_beliefs_and_only_the_last_take_counts(self, lab, tmp_path):
+    def test_a_redo_starts_from_blank_beliefs_and_only_the_last_attempt_counts(self, lab, tmp_path):
         lab.run_only("y_di_bot")
         lab.do("start")
         lab.wait(trial=1)

@@ -8,7 +8,8 @@ pytest.importorskip("rclpy", reason="needs ROS 2")
 
 from diagnostic_msgs.msg import DiagnosticArray
 
-from hri_active_inference.messages import encode
+from hri_active_inference.messages import codec, encode
+from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.tools.private_graph import PrivateGraph
 
 
@@ -59,6 +60,7 @@ class Graph(PrivateGraph):
     def sender(self, topic):
         """A function that publishes a core value, once somebody listens."""
         publisher = self.publisher(topic)
+        codec.warm_up(wire.topic(topic).value)
 
         def send(value):
             self.wait(publisher.get_subscription_count, f"a subscriber to {topic}")

@@ -7,10 +7,9 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from hri_active_inference.experiment.status import TASK_STATUS
-from hri_active_inference.messages import decode_gaze, encode, topics
+from hri_active_inference.experiment.topics import MIRROR, TASK_STATUS
+from hri_active_inference.messages import codec, decode_gaze, encode, topics
 from hri_active_inference.nodes.common import wire
-from hri_active_inference.nodes.experiment import study_wire
 from hri_active_inference.values import Agent, Touch
 
 QUICK = {
@@ -32,8 +31,15 @@ class Desk:
     def __init__(self, graph):
         self.graph = graph
         self._statuses = graph.collect(
-            TASK_STATUS, String, wire.NEWEST, lambda m: json.loads(m.data)
+            TASK_STATUS, String, wire.LATCHED, lambda m: json.loads(m.data)
         )
+        self._read = 0  # the status that the last wait found
+        for command in ("start", "pause", "abort", "redo"):
+            graph.client(f"/task/{command}", Trigger)
+
+    @property
+    def status(self):
+        return self._statuses[-1]
 
     def ask(self, command):
         return self.graph.call(f"/task/{command}", Trigger)
@@ -50,11 +56,15 @@ class Desk:
         ).result.successful
 
     def wait(self, **wanted):
-        def has_come():
-            return self._statuses and wanted.items() <= self._statuses[-1].items()
+        """The next such status, even if it has passed by the time that the test looks."""
 
-        self.graph.wait(has_come, f"the task's status to be {wanted}")
-        return self._statuses[-1]
+        def matches():
+            unread = list(enumerate(self._statuses))[self._read :]
+            return [place for place, status in unread if wanted.items() <= status.items()]
+
+        self.graph.wait(matches, f"the task's status to be {wanted}")
+        self._read = matches()[0]
+        return self._statuses[self._read]
 
     def finish(self, session):
         self.wait(session=session)
@@ -75,13 +85,19 @@ class Lab(Desk):
             "person", {"publish_self_gaze": True}, namespace="rig", remap=seats
         )
         graph.start("bot", {"person_reach_s": 0.0})
-        for view in ("", study_wire.MIRROR):
+        for view in ("", MIRROR):
             graph.start("synchrony", namespace=view)
             graph.start("inference", {"role": "shadow"}, namespace=view)
+        codec.warm_up(Touch)
         self._hands = {seat: graph.publisher(f"seat{seat}/touches") for seat in (1, 2)}
         graph.subscribe_values(topics.OBJECT_EVENTS, self._on_event)
         graph.wait_active(*graph.running)
-        graph.wait_heard(self.task, topics.OBJECT_EVENTS, topics.TOUCHES, by=3)
+        graph.wait_heard(self.task, topics.OBJECT_EVENTS, by=4)
+        graph.wait_heard(self.task, topics.TOUCHES, by=3)
+        graph.wait_heard(
+            self.task, f"{MIRROR}/{topics.OBJECT_EVENTS}", f"{MIRROR}/{topics.TOUCHES}"
+        )
+        graph.wait(lambda: all(p.get_subscription_count() for p in self._hands.values()), "a match")
         for topic in seats.values():
             self._wait_for_open_eyes(topic)
 

@@ -8,7 +8,8 @@ from typing import Any
 from std_msgs.msg import String
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.experiment.status import TASK_STATUS, TaskStatus
+from hri_active_inference.experiment.status import TaskStatus
+from hri_active_inference.experiment.topics import TASK_STATUS
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import decode_gaze, topics
 from hri_active_inference.nodes.common import wire

@@ -8,11 +8,8 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import encode, encode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
-from hri_active_inference.parameters.simulation import (
-    PlayerParameters,
-    ProtocolParameters,
-    SimulationParameters,
-)
+from hri_active_inference.parameters.experiment import ProtocolParameters
+from hri_active_inference.parameters.simulation import PlayerParameters, SimulationParameters
 from hri_active_inference.session.limits import event_fault
 from hri_active_inference.simulation.eyes import Scene, sample_stamps
 from hri_active_inference.simulation.live_partner import LivePartner

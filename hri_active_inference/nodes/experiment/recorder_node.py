@@ -11,16 +11,15 @@ from std_srvs.srv import Trigger
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.experiment.attempts import set_aside
+from hri_active_inference.experiment.topics import MIRROR, RECORDING
 from hri_active_inference.messages import decode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
-from hri_active_inference.parameters.simulation import RecorderParameters
+from hri_active_inference.parameters.experiment import RecorderParameters
 from hri_active_inference.recordings import BagWriter
 from hri_active_inference.srv import FilePath
 from hri_active_inference.values import Settings
-
-from .study_wire import MIRROR, RECORDING
 
 # The mirror's inputs are the same ones, swapped, so only its decisions are kept.
 _TOPICS = [*topics.TOPICS, *(f"{MIRROR}/{topic}" for topic in topics.named("output"))]

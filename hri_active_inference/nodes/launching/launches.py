@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hri_active_inference.control import topics
-from hri_active_inference.nodes.experiment.study_wire import MIRROR
+from hri_active_inference.experiment.topics import MIRROR
 
 from .description import Argument, Arguments, Launch, NodeDescription
 

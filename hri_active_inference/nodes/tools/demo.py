@@ -9,7 +9,8 @@ from std_srvs.srv import SetBool, Trigger
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.evaluation.decisions import Config, TrialRecord, join_trials
-from hri_active_inference.experiment.status import FINISHED, TASK_STATUS, TaskStatus
+from hri_active_inference.experiment.status import FINISHED, TaskStatus
+from hri_active_inference.experiment.topics import TASK_STATUS
 from hri_active_inference.messages import topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.parameters import groups, load_config

@@ -16,6 +16,7 @@ from typing import Any
 
 import rclpy
 from lifecycle_msgs.msg import State
+from rclpy.client import Client
 from rclpy.context import Context
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
@@ -23,7 +24,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.messages import decode
+from hri_active_inference.messages import codec, decode
 from hri_active_inference.msg import NodeStatus
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import make_executor
@@ -188,14 +189,19 @@ class PrivateGraph:
     def subscribe_values(self, topic: str, callback: Callable[[Any], object]) -> Subscription:
         """Subscribe to one of the package's topics, for its core values."""
         kind = wire.topic(topic).value
+        codec.warm_up(kind)  # or the first message would hold up all that follow
         return self.subscribe(topic, lambda raw: callback(decode(kind, raw)), raw=True)
+
+    def client(self, service: str, kind: Any) -> Client:
+        """The graph's one client of a service. Made early, it is connected when it is needed."""
+        known = (client for client in self.node.clients if client.srv_name == service)
+        return next(known, None) or self.node.create_client(kind, service)
 
     def call(self, service: str, kind: Any, **request: Any) -> Any:
         """Call a service, and return its response."""
-        if service not in (clients := {c.srv_name: c for c in self.node.clients}):
-            clients[service] = self.node.create_client(kind, service)
-        self.wait(clients[service].service_is_ready, f"the service {service}")
-        future = clients[service].call_async(kind.Request(**request))
+        client = self.client(service, kind)
+        self.wait(client.service_is_ready, f"the service {service}")
+        future = client.call_async(kind.Request(**request))
         self.wait(future.done, f"an answer from {service}")
         return future.result()
 

@@ -1,0 +1,42 @@
+"""All that a study's runner needs of the world outside. The task node provides it over ROS."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from hri_active_inference.values import ObjectEvent, Touch
+
+from .status import TaskStatus
+
+
+class Reply(NamedTuple):
+    success: bool
+    message: str
+
+
+class Link(Protocol):
+    """Names of topics and services are relative to the study's namespace."""
+
+    def publish(self, topic: str, value: ObjectEvent | Touch | bytes) -> None:
+        """Send a value, or a message that is already serialised."""
+
+    def announce(self, status: TaskStatus) -> None:
+        """Tell the scene, the bot and the experimenter."""
+
+    def report_failure(self, text: str) -> None:
+        """Say why a session failed."""
+
+    def request(self, service: str, argument: str = "") -> Callable[[], Reply | None] | None:
+        """Send a request, if the service is there. The function gives its reply once it has come.
+
+        `argument` is a bag's path or a lifecycle transition. To `get_state`, the reply is the
+        state's name, and a success if that is `active`.
+        """
+
+    def is_published(self, topic: str) -> bool:
+        """Whether anything publishes this topic."""
+
+    def full_name(self, name: str, *, service: bool = False) -> str:
+        """A topic's or service's name as the user must spell it."""
+
+    def steady_s(self) -> float:
+        """Time for timeouts, which runs on while the study's clock stops or jumps."""

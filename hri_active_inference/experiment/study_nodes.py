@@ -1,0 +1,74 @@
+"""The runner's dealings with the other nodes of a study: resets, and the recorder.
+
+Each step is a generator that yields while it waits, so the runner never blocks.
+"""
+
+from collections.abc import Generator
+from math import inf
+from pathlib import Path
+
+from hri_active_inference.errors import HriError
+
+from .link import Link, Reply
+from .protocol import SessionPlan
+from .topics import OWN_VIEW, VIEWS
+
+Steps = Generator[None, None, None]
+
+_RECORDER_SILENCE_S = 5.0
+
+
+class StudyNodes:
+    def __init__(self, link: Link, timeout_s: float) -> None:
+        self._link, self._timeout_s = link, timeout_s
+        self._bag, self._heard_s, self._last_heartbeat = "", -inf, ""
+
+    def make_ready(self, plan: SessionPlan, bag: Path) -> Steps:
+        """Leave no trace of the last session in any node, and start recording."""
+        yield from self._ask("recorder/abort")  # it may have outlived an earlier task node
+        if plan.condition == "bot":
+            state = yield from self._call("bot/get_state")
+            if not state.success:
+                raise HriError(f"the bot node is {state.message}")
+        for view in VIEWS if plan.condition == "human" else (OWN_VIEW,):
+            # Synchrony judges chance from earlier gaze, which must be the gaze in this bag.
+            yield from self._call(f"{view}synchrony/change_state", "deactivate")
+            yield from self._ask(f"{view}synchrony/change_state", "activate")
+            yield from self._ask(f"{view}inference/reset_beliefs")
+        yield from self._ask("recorder/start", str(bag))
+        self._bag, self._heard_s = str(bag), self._link.steady_s()
+
+    def on_heartbeat(self, bag: str) -> None:
+        """The recorder says which bag it is writing, or none."""
+        if bag == self._bag:
+            self._heard_s = self._link.steady_s()
+        elif self._last_heartbeat == self._bag:
+            self._heard_s = -inf
+        self._last_heartbeat = bag
+
+    def check_recording(self) -> None:
+        if self._link.steady_s() - self._heard_s > _RECORDER_SILENCE_S:
+            raise HriError("the recorder has stopped recording; see its log")
+
+    def finish_recording(self) -> Steps:
+        yield from self._ask("recorder/finish")
+
+    def abort_recording(self) -> None:
+        self._link.request("recorder/abort")
+
+    def _ask(self, service: str, argument: str = "") -> Steps:
+        reply = yield from self._call(service, argument)
+        if not reply.success:
+            name = self._link.full_name(service, service=True)
+            raise HriError(f"{name} refused: {reply.message}")
+
+    def _call(self, service: str, argument: str = "") -> Generator[None, None, Reply]:
+        deadline_s, poll = self._link.steady_s() + self._timeout_s, None
+        while True:
+            poll = poll or self._link.request(service, argument)
+            yield
+            if poll and (reply := poll()):
+                return reply
+            if self._link.steady_s() > deadline_s:
+                name = self._link.full_name(service, service=True)
+                raise HriError(f"{name} did not answer in {self._timeout_s:g} s; is it running?")

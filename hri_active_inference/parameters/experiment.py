@@ -1,0 +1,107 @@
+"""Settings of the paper's protocol, and of running and recording a study."""
+
+from collections import Counter
+from typing import Literal
+
+from pydantic import model_validator
+
+from .base import Parameters, setting
+
+MOST_TRIALS = 10_000  # of one session
+_LONGEST_ID = 200
+
+
+class ProtocolParameters(Parameters):
+    """The protocol (task node and `simulate`)"""
+
+    easy_kitchen: list[str] = setting(
+        ["frying_pan", "kettle", "ladle"], "Ids of the Kitchen objects that are easy to classify."
+    )
+    hard_kitchen: list[str] = setting(
+        ["scraper", "shears", "blowtorch"], "Ids of the Kitchen objects that are hard to classify."
+    )
+    easy_garage: list[str] = setting(
+        ["hammer", "wrench", "saw"], "Ids of the Garage objects that are easy to classify."
+    )
+    hard_garage: list[str] = setting(
+        ["funnel", "brush", "oil_can"], "Ids of the Garage objects that are hard to classify."
+    )
+    showings: int = setting(
+        2, "How often a session shows each object; its handle changes side each time.", ge=1
+    )
+    practice_trials: int = setting(
+        8, "Trials of a practice session; 0 leaves it out.", ge=0, le=1000
+    )
+    lead_in_s: float = setting(
+        10.0, "Gaze before the first trial, for synchrony to warm up.", unit="s", ge=0, le=600
+    )
+    waiting_s: float = setting(1.5, "Mean wait before each object.", unit="s", gt=0, le=60)
+    waiting_jitter: float = setting(
+        0.2, "The wait varies evenly by up to this share of its mean.", ge=0, lt=1
+    )
+    showing_s: float = setting(3.0, "How long an object may be touched.", unit="s", gt=0, le=60)
+    order_seed: int = setting(0, "With a session's name, sets its order and its waits.", ge=0)
+    scene_frame: str = setting("world", "Frame of the objects' poses; its y points to self's left.")
+    scene_position: list[float] = setting(
+        [0.5, 0.0, 0.0], "Where objects appear: x, y, z.", unit="m", min_length=3, max_length=3
+    )
+    scene_spacing_m: float = setting(
+        0.0, "Above 0, each object has its own place in a row along y.", unit="m", ge=0, le=10
+    )
+
+    @model_validator(mode="after")
+    def _objects_are_distinct(self) -> "ProtocolParameters":
+        ids = [name for name, _, _ in self.objects()]
+        if not 0 < len(ids) * self.showings <= MOST_TRIALS:
+            raise ValueError(
+                f"{len(ids)} objects shown {self.showings} times are not 1 to {MOST_TRIALS} trials"
+            )
+        if max(map(len, ids)) > _LONGEST_ID:
+            raise ValueError(f"an object's id may be at most {_LONGEST_ID} characters long")
+        name, count = Counter(ids).most_common(1)[0]
+        if count > 1:
+            raise ValueError(f"the object '{name}' is listed {count} times")
+        return self
+
+    def objects(self) -> list[tuple[str, str, str]]:
+        """Each object's id, difficulty and category. `[""]` counts as an empty list."""
+        return [
+            (name, difficulty, category)
+            for difficulty in ("easy", "hard")
+            for category in ("kitchen", "garage")
+            for name in getattr(self, f"{difficulty}_{category}")
+            if name
+        ]
+
+
+class TaskParameters(Parameters):
+    """Task node"""
+
+    roster: str = setting(
+        "", "Table of the study's pairs. Without one, `start` presents one unrecorded session."
+    )
+    study_dir: str = setting("", "Folder of the sessions' bags; a roster needs one.")
+    run_only: str = setting(
+        "", "Run only this pair, or this session, of the roster. Empty is all.", live=True
+    )
+    single_condition: Literal["human", "bot"] = setting(
+        "human", "Who the partner is when there is no roster."
+    )
+    label_simulated: bool = setting(False, "Label every event `simulated`, as in a rehearsal.")
+    confirm_timeout_s: float = setting(
+        20.0, "How long the task waits to hear from another node.", unit="s", ge=1, le=600
+    )
+
+    @model_validator(mode="after")
+    def _roster_needs_folder(self) -> "TaskParameters":
+        if self.roster and not self.study_dir:
+            raise ValueError("a roster needs study_dir, the folder for its bags")
+        return self
+
+
+class RecorderParameters(Parameters):
+    """Recorder node"""
+
+    bag: str = setting(
+        "", "A new bag, recorded while the node is active. Empty waits for `~/start`."
+    )

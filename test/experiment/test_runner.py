@@ -1,0 +1,143 @@
+"""The study's runner with no ROS, on a clock that the test moves."""
+
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+
+from hri_active_inference.errors import HriError
+from hri_active_inference.experiment.attempts import ABORTED, set_aside
+from hri_active_inference.experiment.link import Reply
+from hri_active_inference.experiment.runner import Runner, RunnerSettings, read_attempts
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.messages import encode_gaze
+from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, Touch
+
+(GAZE,) = encode_gaze(GazeStream(np.array([1]), np.array([[1.0, 0, 0]])))
+TRIALS = 12
+
+
+class Study:
+    """A runner, and its `Link`: two trackers, a recorder that makes folders, and willing nodes."""
+
+    def __init__(self, folder, **settings):
+        (folder / "roster.csv").write_text("pair,first,second\nx,ann,bob\n")
+        files = {"roster": str(folder / "roster.csv"), "study_dir": str(folder)}
+        settings = RunnerSettings(showings=1, lead_in_s=1, **files, **settings)
+        self.now_s, self.bag, self.silent, self.refusing = 1.0, None, set(), set()
+        self.sent, self.asked, self.failures = [], [], []
+        self.runner = Runner(settings, read_attempts(settings), self)
+        self.run(0.5)
+
+    def run(self, seconds):
+        for _ in range(round(seconds / 0.5)):
+            self.now_s += 0.5
+            for seat in (1, 2):
+                self.runner.seats.on_gaze(seat, GAZE)
+            self.runner.nodes.on_heartbeat(str(self.bag or ""))
+            self.runner.tick(to_ns(self.now_s))
+
+    def do(self, command):
+        needs_time = command in ("start", "redo")
+        return getattr(self.runner, command)(*([to_ns(self.now_s)] if needs_time else []))
+
+    def on(self, topic):
+        return [value for name, value in self.sent if name == topic]
+
+    def publish(self, topic, value):
+        self.sent.append((topic, value))
+
+    def announce(self, status):
+        self.status = status
+
+    def report_failure(self, text):
+        self.failures.append(text)
+
+    def request(self, service, argument=""):
+        if service in self.silent:
+            return None
+        self.asked.append(service)
+        if service in self.refusing:
+            return lambda: Reply(False, "inactive")
+        if service == "recorder/start":
+            self.bag = Path(argument)
+            self.bag.mkdir()
+            set_aside(self.bag, "unfinished")
+        elif service == "recorder/finish":
+            set_aside(self.bag, None)
+        if service in ("recorder/finish", "recorder/abort"):
+            self.bag = None
+        return lambda: Reply(True, "")
+
+    def is_published(self, topic):
+        return topic not in self.silent
+
+    def full_name(self, name, *, service=False):
+        return f"/study/{name}"
+
+    def steady_s(self):
+        return self.now_s
+
+
+def test_a_human_session_resets_both_views_and_gives_each_its_own_self(tmp_path):
+    study = Study(tmp_path, run_only="x_human")
+    assert not study.sent
+    study.do("start")
+    study.run(10)
+    assert study.asked[-2:] == ["mirror/inference/reset_beliefs", "recorder/start"]
+    study.runner.seats.on_touch(2, Touch(1, "e", None))
+    assert [touch.who for touch in study.on("touches")] == [Agent.PARTNER]
+    assert [touch.who for touch in study.on("mirror/touches")] == [Agent.SELF]
+    study.run(100)
+    assert study.status.result == "finished"
+    for topic, person in (("object_events", "ann"), ("mirror/object_events", "bob")):
+        assert [event.labels["participant"] for event in study.on(topic)] == [person] * TRIALS
+
+
+@pytest.mark.parametrize(
+    ("fault", "name", "words"),
+    [
+        ("silent", "inference/reset_beliefs", "/study/inference/reset_beliefs did not answer"),
+        ("refusing", "recorder/start", "/study/recorder/start refused: inactive"),
+        ("refusing", "bot/get_state", "the bot node is inactive"),
+    ],
+)
+def test_no_object_appears_unless_every_node_is_ready(tmp_path, fault, name, words):
+    study = Study(tmp_path, run_only="x_ann_bot")
+    getattr(study, fault).add(name)
+    study.do("start")
+    study.run(30)
+    assert study.failures == [study.status.result]
+    assert words in study.status.result
+    assert not study.sent
+
+
+def test_a_redo_that_cannot_start_leaves_the_session_running(tmp_path):
+    study = Study(tmp_path, run_only="x_bob_bot")
+    study.do("start")
+    study.run(10)
+    study.silent.add("seat2/touches")
+    with pytest.raises(HriError, match="nothing publishes /study/seat2/touches"):
+        study.do("redo")
+    study.run(100)
+    assert study.status.result == "finished"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_whatever_is_commanded_only_one_whole_attempt_at_a_session_counts(tmp_path, seed):
+    study, random = Study(tmp_path), Random(seed)
+    for _ in range(60):
+        try:
+            study.do(random.choice(["start", "start", "pause", "abort", "redo"]))
+        except HriError:
+            continue
+        study.run(random.choice([0, 0.5, 3, 20, 80]))
+    study.runner.interrupt("the end")
+    counted = [bag.name for bag in tmp_path.glob("x_*") if not (bag / ABORTED).exists()]
+    assert len({name.partition("_take")[0] for name in counted}) == len(counted) > 0
+    sessions = [event.labels["session"] for event in study.on("object_events")]
+    for name in counted:
+        assert sessions.count(name) == (8 if "practice" in name else TRIALS)
+    assert not study.failures
