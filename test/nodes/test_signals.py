@@ -89,3 +89,14 @@ def test_sigterm_ends_an_evaluation_and_its_workers(bags, tmp_path):
 def test_the_temporary_files_of_killed_workers_are_removed(tmp_path):
     command = [sys.executable, "-c", BUSY_WORKERS, "evaluate", tmp_path, "--out", tmp_path / "out"]
     check_ends_cleanly(command, tmp_path, lambda _, scratch: len([*scratch.rglob("held*")]) == 2)
+
+
+def test_the_exit_code_is_the_same_if_sigterm_comes_during_an_exec(tmp_path):
+    """Imports run text as code, for each dataclass among others."""
+    script = BUSY_WORKERS.replace(
+        'parallel.in_parallel(work, [1, 2], "", 2)',
+        'exec("import signal; signal.raise_signal(signal.SIGTERM); time.sleep(100)")',
+    )
+    (tmp_path / "interrupted.py").write_text(script)
+    command = [sys.executable, "-m", "interrupted", "evaluate", ".", "--out", "out"]
+    assert psutil.Popen(command, cwd=tmp_path).wait(60) == 1
