@@ -97,6 +97,17 @@ def test_a_sensor_that_tf_does_not_place_gives_invalid_gaze_unless_it_is_declare
     assert (gaze.frame_id, gaze.axes) == ("desk_optical", GazeAxes.OPTICAL_FRAME)
 
 
+@pytest.mark.parametrize(
+    ("frame", "named", "kind"),
+    [("desk", "optical", GazeAxes.OPTICAL_FRAME), ("desk_optical", "ros", GazeAxes.FRAME)],
+)
+def test_a_still_sensors_ray_stays_in_its_frame_whatever_that_is_called(frame, named, kind):
+    scene, _ = robot_scene(still_sensor=True)
+    gaze = through([vector(frame, (3, 0, -4))], scene, gaze_axes=named)
+    assert gaze.direction[0] == pytest.approx([0.6, 0, -0.8])
+    assert (gaze.frame_id, gaze.axes) == (frame, kind)
+
+
 def test_a_person_in_the_world_is_published_where_they_are_and_as_they_look():
     scene, _ = robot_scene()
     scene.tree.add("world", "tracker", None, turned(90, at=(1, 1, 0)))

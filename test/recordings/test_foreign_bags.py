@@ -136,13 +136,15 @@ def test_standard_types_need_only_their_topics(tmp_path):
     np.testing.assert_allclose(found.gaze[Agent.SELF].origin[0], (0, 0, 1.5))
 
 
-def watched(path, faces, stamps=STAMPS, period=10, late_ns=0):
+def watched(path, faces, stamps=STAMPS, period=10, late_ns=0, map_lead_ns=None):
     """A robot shakes its head and watches `faces(step)`: still, and looking to their own left."""
     with OtherBag(path) as bag:
         bag.link(START, "head", "camera", rotation=OPTICAL, topic="/tf_static")
         for step, captured in enumerate(stamps):
             turn = axes.about_axis(2, 0.4 * np.sin(2 * np.pi * step / period))
             bag.link(captured, "odom", "head", rotation=turn)
+            if map_lead_ns is not None and step % 5 == 0:
+                bag.link(captured + map_lead_ns, "map", "odom")
             stamp = captured + late_ns
             seen = (Transform(rotation=turn) @ Transform(rotation=np.array(OPTICAL))).inverse()
             for face, y in faces(step).items():
@@ -179,6 +181,20 @@ def test_a_still_person_seen_by_a_moving_camera_is_still_also_after_their_id_lap
     np.testing.assert_allclose(head.direction[:, 1], np.sin(shaking), atol=1e-9)
     ray = read_bag(bag, {"partner/gaze": "/ray"}).gaze[Agent.PARTNER]
     np.testing.assert_allclose(ray.direction, [(-1, 0, 0)] * 20, atol=1e-9)
+
+
+@pytest.mark.parametrize("source", ["face:a", "/ray", "frame:camera"])
+@pytest.mark.parametrize("lead_s", [5, -60])
+def test_a_link_that_is_dated_far_from_the_others_changes_nothing(tmp_path, source, lead_s):
+    stamps = range(START, START + 15 * S, S // 10)
+    with_map, without = (
+        read_bag(
+            watched(tmp_path / str(lead_ns), lambda _: {"a": 0}, stamps, 40, S // 50, lead_ns),
+            {"partner/gaze": source},
+        )
+        for lead_ns in (lead_s * S, None)
+    )
+    assert_same(with_map, without)
 
 
 def test_an_id_may_change_from_one_picture_to_the_next(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from support.graph import Graph
 from support.robot import PLACES
 
-from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze import GazeAxes, GazeStream
 from hri_active_inference.messages import encode_gaze
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.stamps import to_ns
@@ -77,6 +77,20 @@ def test_the_monitor_serves_what_the_graph_says(cell):
     assert seen["gamma"]["rows"][-1][1] == 0.45
     assert seen["trials"][0]["object"] == "cup"
     assert "inference" in [node["name"] for node in seen["nodes"]]
+
+
+def test_a_true_ray_is_drawn_where_it_is_though_a_frame_is_named_for_other_gaze(cell):
+    rays = []
+    cell.subscribe(
+        "markers",
+        lambda array: rays.extend(m for m in array.markers if m.header.frame_id == "world"),
+        wire.message_class("visualization_msgs/msg/MarkerArray"),
+        wire.RELIABLE,
+    )
+    direction, origin = np.array([[[-1.0, 0, 0]], [[2, 0, 1.5]]])
+    sample = GazeStream(np.array([1]), direction, origin, frame_id="world", axes=GazeAxes.FRAME)
+    cell.wait(lambda: cell.gaze.publish(next(encode_gaze(sample))) or rays, "the ray")
+    assert [(point.x, point.y, point.z) for point in rays[0].points] == [(2, 0, 1.5), (1, 0, 1.5)]
 
 
 def test_a_frozen_monitor_holds_up_no_decision_and_each_display_ends_quietly(cell):

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from hri_active_inference.gaze.head_motion import HeadMotionFilter
-from hri_active_inference.gaze.stream import HEAD_FRAME, GazeStream, rays
+from hri_active_inference.gaze.stream import HEAD_FRAME, Frame, GazeAxes, GazeStream, rays
 from hri_active_inference.geometry import axes
 from hri_active_inference.geometry.frames import axes_of
 from hri_active_inference.geometry.transforms import IDENTITY, Transform
@@ -13,6 +13,7 @@ from hri_active_inference.parameters.devices import GazeTopicParameters
 from .base import Channels, TfContext, TfSource
 
 _POINTS, _VECTORS = ("origin", "hand_position"), ("direction", "head_direction")
+_TF_AXES = {"ros": GazeAxes.FRAME, "optical": GazeAxes.OPTICAL_FRAME}  # TF knows no others
 
 
 class RayTopic(TfSource[Channels]):
@@ -21,6 +22,7 @@ class RayTopic(TfSource[Channels]):
     def __init__(self, context: TfContext, parameters: GazeTopicParameters) -> None:
         super().__init__(context)
         self._parameters = parameters
+        self._is_still = False
         self._in_head: list[GazeStream] = []
 
     def put(self, stamp_ns: int, message: Any) -> None:
@@ -38,9 +40,7 @@ class RayTopic(TfSource[Channels]):
             ray = {name: axes.to_ros(vector, convention) for name, vector in ray.items()}
             self._in_head.append(rays([stamp_ns], ray.pop("direction"), HEAD_FRAME, **ray))
             return
-        is_tf_read = not self._context.parameters.still_sensor
-        # TF knows only two kinds of axes. Where it is not read, the frame's name says which.
-        if convention != axes_of(frame) and not (is_tf_read and convention in ("ros", "optical")):
+        if convention not in _TF_AXES:
             ray = {
                 name: axes.from_ros(axes.to_ros(vector, convention), axes_of(frame))
                 for name, vector in ray.items()
@@ -57,13 +57,20 @@ class RayTopic(TfSource[Channels]):
         samples, self._in_head = self._in_head, []
         return GazeStream.concatenate(samples)
 
+    def _frame(self) -> Frame:
+        fixed, kind = super()._frame()
+        if self._is_still:  # the driver's axes are the fixed frame's, whatever its name
+            kind = _TF_AXES.get(self._parameters.gaze_axes, kind)
+        return fixed, kind
+
     def _begin(self) -> None:
         self._steady = HeadMotionFilter()
 
     def _look(self, stamp_ns: int, sensor: Transform, seen: Channels) -> Channels:
         if not math.isfinite(sum(seen["direction"].tolist())):
             seen = {name: vector for name, vector in seen.items() if name != "origin"}
-        if sensor is IDENTITY:  # it is in the fixed frame already
+        self._is_still = sensor is IDENTITY
+        if self._is_still:
             return seen
         sample = seen | {name: sensor.point(seen[name]) for name in _POINTS if name in seen}
         sample |= {name: sensor.vector(seen[name]) for name in _VECTORS if name in seen}

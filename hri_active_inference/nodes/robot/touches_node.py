@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from geometry_msgs.msg import PointStamped
@@ -10,7 +9,6 @@ from std_msgs.msg import Bool
 
 from hri_active_inference.control.topics import BUTTON, HAND
 from hri_active_inference.control.touches import TouchWatcher
-from hri_active_inference.errors import HriError
 from hri_active_inference.messages import encode, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
@@ -92,8 +90,7 @@ class TouchesNode(ManagedNode):
         stamp_ns = nanoseconds(message.header.stamp) or now_ns
         hand = Pose(message.header.frame_id, (point.x, point.y, point.z))
         if not self._watcher.open_events:
-            with suppress(HriError):  # it is reported once an event needs it
-                self._locate.get_ready(hand.frame_id, self.settings.arm_frame)
+            self._locate.get_ready(hand.frame_id, self.settings.arm_frame)
         self._publish(self._watcher.on_hand(hand, stamp_ns, now_ns))
 
     def _on_button(self, message: Any) -> None:

@@ -70,12 +70,12 @@ def frame_gaze(bag: Bag, fields: GazeFields) -> GazeStream:
     """Along a frame's forward axis."""
     context, parts, stamp_ns, due = _context(fields), [], 0, _Pace()
     tree, source = context.tree, RobotGaze(context, fields.frame, lambda: stamp_ns, fields.axes)
-    for _, message in _tf_messages(bag, tree):
+    for reached_ns, message in _tf_messages(bag, tree):
         tree.add_message(message)
         above = tree.lineage(fields.frame)
         moved = [entry for entry in message.transforms if entry.child_frame_id.lstrip("/") in above]
         if moved:
-            stamp_ns = max(nanoseconds(entry.header.stamp) for entry in moved)
+            stamp_ns = max(reached_ns, *(nanoseconds(entry.header.stamp) for entry in moved))
             with suppress(NoGazeError):
                 source.advance()
             if due(stamp_ns):
@@ -165,16 +165,25 @@ def _tf_topics(bag: Bag) -> list[str]:
 
 
 def _tf_messages(bag: Bag, tree: FrameTree) -> Iterator[tuple[int, Any]]:
-    """Add the static links to the tree, and give the other messages with their stamps."""
+    """Add the static links to the tree, and give the other messages with how far TF has got.
+
+    That is the median of a message's stamp and its neighbours', as some links are dated ahead.
+    """
     names = _tf_topics(bag)
     for name in (static := [name for name in names if name.endswith("tf_static")]):
         for message in bag.decoded(name):
             tree.add_message(message, static=True)
     decoders = {name: bag.decoder(name) for name in names if name not in static}
+    before_ns, stamp_ns, held = 0, 0, None
     for name, _, raw in bag.messages(decoders):
         message = decoders[name](raw)
         if message.transforms:
-            yield nanoseconds(message.transforms[0].header.stamp), message
+            after_ns = nanoseconds(message.transforms[0].header.stamp)
+            if held is not None:
+                yield sorted((before_ns, stamp_ns, after_ns))[1], held
+            before_ns, stamp_ns, held = stamp_ns, after_ns, message
+    if held is not None:
+        yield stamp_ns, held
 
 
 def _joined(parts: list[GazeStream]) -> GazeStream:
