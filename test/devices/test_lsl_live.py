@@ -159,6 +159,8 @@ def test_the_bridge_in_and_out(graph):
     sent = inlets(4)
     assert sent.keys() == set(settings["lsl_send"])
     graph.wait_heard(bridge, "object_events", "touches", by=2)
+    graph.wait_heard(bridge, "self/gaze", by=2)
+    graph.wait_heard(bridge, "partner/gaze")
     graph.wait_heard(inference, "intentions", "gamma")
 
     def look(agent, right):
@@ -180,7 +182,13 @@ def test_the_bridge_in_and_out(graph):
         assert np.allclose(heard.direction, [0.8, -right, 0])
         assert np.quantile(np.diff(heard.stamp_ns), 0.2) > to_ns(0.005)
     graph.wait(lambda: "it could be eyes@" in graph.diagnostic(unsure, "message"), "the refusal")
-    rows, _ = sent["self_gaze"].pull_chunk(0, 10_000)
+    rows = []
+
+    def has_valid_gaze_come_back():
+        rows.extend(sent["self_gaze"].pull_chunk(0, 10_000)[0])
+        return any(not np.isnan(row[0]) for row in rows)
+
+    graph.wait(has_valid_gaze_come_back, "self's gaze on LSL")
     assert np.nanmax(np.array(rows)[:, :3], axis=0) == pytest.approx([0.6, 0, 0.8])
 
     # Trials in, with their true onsets
@@ -209,7 +217,7 @@ def test_the_bridge_in_and_out(graph):
     del senders[Agent.PARTNER], trials
     graph.wait(lambda: any(t.event_id == "e2" and t.who is None for t in touches), "the doubt")
     graph.wait(lambda: graph.diagnostic(bridge, "partner tracking") == "False", "the loss")
-    assert not decode_gaze(gaze[Agent.PARTNER][-1:]).valid.any()
+    graph.wait(lambda: not decode_gaze(gaze[Agent.PARTNER][-1:]).valid.any(), "invalid gaze")
     senders[Agent.PARTNER] = outlet("eyes", "serial-2")
     assert np.allclose(look(Agent.PARTNER, 0).direction, [1, 0, 0])
     assert graph.stop(bridge) == 0

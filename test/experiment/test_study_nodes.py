@@ -12,6 +12,7 @@ pytest.importorskip("rclpy", reason="needs ROS 2")
 from geometry_msgs.msg import PointStamped
 from hri_active_inference.srv import FilePath
 from rosgraph_msgs.msg import Clock
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from support.cli import hri_aif
 from support.graph import Graph
@@ -19,6 +20,7 @@ from support.lab import QUICK, Desk, Lab
 from support.recordings import values_in
 
 from hri_active_inference.evaluation.decisions import decide
+from hri_active_inference.experiment.topics import RECORDING
 from hri_active_inference.messages import topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.recordings import Bag, read_bag, read_table
@@ -122,7 +124,8 @@ class TestStudy:
         lab.wait(trial=1)
         lab.do("pause")
         shown = lab.wait(phase="paused")["trial"]
-        graph.spin_for(1.5)  # it flushes twice a second
+        heartbeats = graph.collect(RECORDING, String)
+        graph.wait(lambda: len(heartbeats) >= 2, "the recorder to flush, as it does before each")
         graph.stop(lab.recorder, signal.SIGKILL)
         lab.recorder = graph.start("recorder")
         assert "recorder has stopped" in lab.wait(phase="idle")["result"]

@@ -1,5 +1,6 @@
 """Real nodes as separate processes, in a private ROS domain on loopback."""
 
+import re
 import time
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
 from diagnostic_msgs.msg import DiagnosticArray
+from lifecycle_msgs.msg import State
 
 from hri_active_inference.messages import codec, encode
 from hri_active_inference.nodes.common import wire
@@ -34,13 +36,25 @@ class Graph(PrivateGraph):
         return self._diagnostics[sender].get(key)
 
     def wait_active(self, *nodes):
-        """Also until the diagnostics say so, as a node's own values come only with those."""
+        """Also until a test can read the nodes' own diagnostics, and publish to their inputs."""
         super().wait_active(*nodes)
         started = [node for node in nodes if not isinstance(node, str)]
-        self.wait(
-            lambda: all(self.diagnostic(node, "state") == "active" for node in started),
-            "the diagnostics of active nodes",
-        )
+        self.wait(lambda: all(map(self._is_reachable, started)), "the nodes' inputs to be found")
+
+    def wait_heard(self, node, *topics, by=1):
+        super().wait_heard(node, *topics, by=by)
+        if self.status(node).state == State.PRIMARY_STATE_ACTIVE:
+            self.wait_active(node)
+
+    def _is_reachable(self, node):
+        def is_found(topic):
+            found = self.node.get_subscriptions_info_by_topic(topic)
+            return node.name in {f"{s.node_namespace.rstrip('/')}/{s.node_name}" for s in found}
+
+        if self.diagnostic(node, "state") != "active":
+            return False
+        keys = self._diagnostics[node.name, str(node.process.pid)]
+        return all(is_found(key.split()[0]) for key in keys if re.fullmatch(r"/\S+ rate_hz", key))
 
     def now_ns(self):
         return self.node.get_clock().now().nanoseconds
