@@ -31,6 +31,7 @@
 
   <!-- requirements.txt has the least versions, and what rosdep has no key for. -->
   <exec_depend>python3-click</exec_depend>
+  <exec_depend>python3-filelock</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-joblib</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>

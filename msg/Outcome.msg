@@ -13,3 +13,5 @@ bool learned              # the model learned from this trial
 string reason             # why it did or did not: one of the words in docs/interfaces.md
 Belief[] beliefs          # the beliefs about this object afterwards
 uint32 settings_revision  # the Settings that were in force
+# Since version 2
+bool late                 # synchrony came late, so offline evaluation may differ

@@ -1,22 +1,18 @@
 """A recording through a session: the decisions that the live nodes would make."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from math import nan
 from typing import Any
 
 import pandas as pd
 
-from hri_active_inference import inference, synchrony
-from hri_active_inference.errors import HriError
-from hri_active_inference.parameters.model import ModelParameters
-from hri_active_inference.parameters.session import SessionParameters
-from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.recordings import Recording
-from hri_active_inference.session import Session, WindowSource, stamp_order
+from hri_active_inference.session import Session, stamp_order
+from hri_active_inference.session.transcript import Transcript
 from hri_active_inference.stamps import to_seconds
 from hri_active_inference.values import (
+    RECORDER,
     Action,
     Input,
     Intention,
@@ -24,11 +20,15 @@ from hri_active_inference.values import (
     Outcome,
     Output,
     Settings,
+    TouchSensing,
 )
 
-Config = Mapping[str, Any]
+from .recorded_settings import Config, inference_settings
+from .windows import windows_of
+
 _END_OF_TIME_NS = 2**63
-_UNWATCHED = ("no_touch_source", "unclear_touch", "interrupted")  # a touch may have gone unseen
+# After these, a touch may have gone unseen.
+_UNWATCHED = ("no_touch_source", "unclear_touch", "interrupted", "not_recorded")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,89 +78,37 @@ class Decisions:
     notes: list[str]  # the inputs that were ignored, by cause, for the user
 
 
-def synchrony_parameters(recording: Recording, config: Config) -> SynchronyParameters:
-    """The user's settings, over those that the recording was made with, over the defaults."""
-    recorded = [entry.parameters for entry in recording.settings if entry.source == "synchrony"]
-    return SynchronyParameters.pick({**(recorded[-1] if recorded else {}), **config})
-
-
-def inference_settings(recording: Recording, config: Config) -> list[Settings]:
-    """The settings to start with, at stamp 0, and each later change; layered likewise."""
-    defaults = {"role": "shadow", "presence": "gaze" if recording.gaze else "assumed"}
-    first_event_ns = recording.events[0].stamp_ns if recording.events else _END_OF_TIME_NS
-    recorded = [entry for entry in recording.settings if entry.source == "inference"]
-    changes = [
-        replace(recorded[0], stamp_ns=0) if recorded else Settings(0, "inference", 1, "", {})
+def trial_inputs(recording: Recording, start: Settings) -> list[Input]:
+    """All but the settings, and but what sensors said before the run that `start` is of."""
+    own_run = [
+        entry for entry in recording.settings_of("inference") if entry.run_id == start.run_id
     ]
-    for entry in recorded:
-        if entry.stamp_ns <= first_event_ns:
-            changes = [replace(entry, stamp_ns=0, beliefs=entry.beliefs or changes[0].beliefs)]
-        elif entry.revision != changes[-1].revision:  # a repeat only greets a new subscriber
-            changes.append(entry)
-    return [_layered(entry, defaults, config) for entry in changes]
+    begun_ns = own_run[0].stamp_ns if own_run else 0
+
+    def is_unheard(value: Input) -> bool:
+        is_sensor = isinstance(value, TouchSensing) and value.source != RECORDER
+        return is_sensor and value.stamp_ns < begun_ns
+
+    return [v for v in recording.inputs() if not isinstance(v, Settings) and not is_unheard(v)]
 
 
-def _layered(settings: Settings, defaults: Config, config: Config) -> Settings:
-    values = {**defaults, **settings.parameters, **config}
-    model = ModelParameters.pick(values)
-    beliefs = settings.beliefs
-    if beliefs:
-        inference.parse_beliefs(beliefs, ModelParameters.pick(settings.parameters))  # is it whole?
-        try:
-            inference.parse_beliefs(beliefs, model)
-        except HriError:  # the user chose another kind of model, which has to start blank
-            beliefs = inference.dump_beliefs(inference.model_from(model), settings.partner_id)
-    parameters = model.model_dump() | SessionParameters.pick(values).model_dump()
-    return replace(settings, parameters=parameters, beliefs=beliefs)
-
-
-class RecordedWindows:
-    """A recording's synchrony, worked out only where it is asked for, and only once.
-
-    Share one between runs of different models over the same recording.
-    """
-
-    def __init__(self, recording: Recording, config: Config) -> None:
-        self._engine = synchrony.Engine(synchrony_parameters(recording, config))
-        for agent, stream in recording.gaze.items():
-            self._engine.add(agent, stream)
-        self._known: dict[int, synchrony.Window] = {}
-
-    def __call__(self, stamp_ns: int) -> synchrony.Window:
-        if stamp_ns not in self._known:
-            self._known[stamp_ns] = self._engine.newest(stamp_ns)
-        return self._known[stamp_ns]
-
-
-def trial_inputs(recording: Recording) -> list[Input]:
-    inputs: list[Input] = [*recording.events, *(recording.touches or ()), *recording.reaches]
-    return sorted(inputs, key=stamp_order)
-
-
-def decide(recording: Recording, config: Config, windows: WindowSource | None = None) -> Decisions:
+def decide(recording: Recording, config: Config, transcript: Transcript | None = None) -> Decisions:
     """Decide every event from what had happened by its stamp, and nothing later."""
-    if windows is None and recording.gaze:
-        windows = RecordedWindows(recording, config)
-    counts: Counter[str] = Counter()
-    examples: dict[str, str] = {}
-
-    def refuse(cause: str, text: str) -> None:
-        counts[cause] += 1
-        examples.setdefault(cause, text)
-
+    refusals: dict[str, list[str]] = {}
     first, *changes = inference_settings(recording, config)
     session = Session(
         first,
-        windows=windows,
-        touches_reported=lambda: recording.touches is not None,
-        refuse=refuse,
+        windows=windows_of(recording, config),
+        refuse=lambda cause, text: refusals.setdefault(cause, []).append(text),
+        transcript=transcript,
     )
     outputs: list[Output] = []
-    for value in sorted([*changes, *trial_inputs(recording)], key=stamp_order):
+    for value in sorted([*changes, *trial_inputs(recording, first)], key=stamp_order):
         outputs += session.submit(value, value.stamp_ns)
     outputs += session.advance(_END_OF_TIME_NS)
     notes = [
-        examples[cause] + f" (and {n - 1} more like it)" * (n > 1) for cause, n in counts.items()
+        f"{example} (and {len(more)} more like it)" if more else example
+        for example, *more in refusals.values()
     ]
     return Decisions(join_trials(recording.events, outputs), notes)
 

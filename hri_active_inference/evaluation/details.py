@@ -15,7 +15,6 @@ from hri_active_inference.values import Agent, Vectors
 
 from . import gaze_measures, labels, variants
 from .gaze_measures import PERIOD_MEASURES, Periods
-from .playback import Script
 from .report.timeline import timeline
 from .views import View
 
@@ -62,11 +61,13 @@ def details_of(view: View, synchrony: SynchronyParameters, scratch: Path) -> Det
     gaze, name = view.recording.gaze, view.session.name
     # A robot's touches were its model's doing. Another model would have met other outcomes.
     if _has_partner(view) and view.parameters["role"] != "robot":
-        script, base = Script.of(view), ModelParameters.pick(view.parameters)
-        details.variants = variants.play_variants(script, base)
-        details.sweep = variants.play_sweep(script, base)
-        if any(showing.synchrony == showing.synchrony for showing in script.showings):
-            details.ablation = variants.play_ablation(script, base, f"{name} {view.agent.value}")
+        transcript, base = view.transcript, ModelParameters.pick(view.parameters)
+        details.variants = variants.play_variants(transcript, base)
+        details.sweep = variants.play_sweep(transcript, base)
+        if any(trial.has_synchrony for trial in transcript.trials):
+            details.ablation = variants.play_ablation(
+                transcript, base, f"{name} {view.agent.value}"
+            )
     if view.agent is Agent.SELF:
         details.timeline = timeline(view, synchrony)
         details.quality = [

@@ -14,8 +14,9 @@ import pandas as pd
 from hri_active_inference import __version__
 
 from .batch import over_sessions
-from .decisions import Config, as_written, synchrony_parameters
+from .decisions import as_written
 from .output import Content, ResultsFolder
+from .recorded_settings import Config, synchrony_parameters
 from .sources import Loader, RecordedSession, find_sources
 from .trials import overview, trial_table
 from .views import views

@@ -16,14 +16,14 @@ from hri_active_inference.parallel import in_parallel
 from hri_active_inference.parameters import write_config
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.parameters.synchrony import SynchronyParameters
+from hri_active_inference.session.transcript import Transcript
 from hri_active_inference.values import Vectors
 
 from .batch import over_sessions
-from .decisions import Config
 from .likelihood import FITTED, Estimate, Likelihood, log_odds, temperature
 from .metrics import Flags
 from .output import Content, ResultsFolder, file_stems
-from .playback import Script
+from .recorded_settings import Config
 from .recovery import not_recovered, recover
 from .sources import Loader, RecordedSession, find_sources
 from .statistics import NotComputed, Row, mean_of_pairs
@@ -56,7 +56,7 @@ class Fit:
 class _Seen:
     """One view of one session."""
 
-    script: Script
+    transcript: Transcript
     rows: list[dict[str, Any]]
     notes: list[str]
     is_robot: bool
@@ -82,9 +82,9 @@ def fit(
     seen = [view for session in batch.results for view in session]
     trials, people = _people(seen)
 
-    scripts = [script for script, _ in people.values()]
+    transcripts = [transcript for transcript, _ in people.values()]
     personal = in_parallel(partial(_fit_person, base=base), [*people.values()], "People", jobs)
-    shared, by_others = _fit_everyone(Script.join(scripts), trials, base)
+    shared, by_others = _fit_everyone(Transcript.join(transcripts), trials, base)
     estimates = dict(zip(people, (estimate for estimate, _ in personal), strict=True))
     estimates[EVERYONE] = shared
     losses = pd.concat([loss for _, loss in personal], ignore_index=True).assign(**by_others)
@@ -120,12 +120,12 @@ def fit(
 
 def _see(session: RecordedSession, config: Config) -> list[_Seen]:
     return [
-        _Seen(Script.of(view), [*view.rows()], view.notes(), view.parameters["role"] == "robot")
+        _Seen(view.transcript, [*view.rows()], view.notes(), view.parameters["role"] == "robot")
         for view in views(session, config)
     ]
 
 
-def _people(seen: Sequence[_Seen]) -> tuple[pd.DataFrame, dict[str, tuple[Script, Flags]]]:
+def _people(seen: Sequence[_Seen]) -> tuple[pd.DataFrame, dict[str, tuple[Transcript, Flags]]]:
     """Each person's sessions in order of time, and which of those trials are theirs to predict.
 
     The table has the same trials, person after person.
@@ -148,7 +148,7 @@ def _people(seen: Sequence[_Seen]) -> tuple[pd.DataFrame, dict[str, tuple[Script
         part = trials.iloc[np.concatenate([sessions[number] for number in numbers])]
         used = part.index.isin(own.index)
         parts.append(part.assign(participant=str(name), used=used, held_out=_later_half(used)))
-        people[str(name)] = Script.join([seen[number].script for number in numbers]), used
+        people[str(name)] = Transcript.join([seen[number].transcript for number in numbers]), used
     return pd.concat(parts, ignore_index=True), people
 
 
@@ -163,24 +163,26 @@ def _attempt(likelihood: Likelihood, used: Flags) -> Estimate | str:
         return str(reason)
 
 
-def _losses(script: Script, fitted: Estimate | str, base: ModelParameters) -> Vectors:
+def _losses(transcript: Transcript, fitted: Estimate | str, base: ModelParameters) -> Vectors:
     """Where a fit fails, the configured parameters stand."""
     parameters = base if isinstance(fitted, str) else fitted.parameters
-    return np.asarray(-special.log_expit(log_odds(script, parameters) / parameters.tau))
+    return np.asarray(-special.log_expit(log_odds(transcript, parameters) / parameters.tau))
 
 
 def _fit_person(
-    person: tuple[Script, Flags], base: ModelParameters
+    person: tuple[Transcript, Flags], base: ModelParameters
 ) -> tuple[Estimate | str, pd.DataFrame]:
     """Their estimate, and each trial's log loss under models fitted to their earlier half."""
-    script, used = person
-    likelihood, earlier = Likelihood(script, base), used & ~_later_half(used)
+    transcript, used = person
+    likelihood, earlier = Likelihood(transcript, base), used & ~_later_half(used)
     losses = {
-        UNFITTED: _losses(script, "", base),
-        "dual_layer, fitted to the person": _losses(script, _attempt(likelihood, earlier), base),
+        UNFITTED: _losses(transcript, "", base),
+        "dual_layer, fitted to the person": _losses(
+            transcript, _attempt(likelihood, earlier), base
+        ),
     }
     for name in RIVALS:
-        margins, tau = log_odds(script, base.model_copy(update={"model": name})), 1.0
+        margins, tau = log_odds(transcript, base.model_copy(update={"model": name})), 1.0
         with suppress(NotComputed):
             tau = temperature(margins[earlier])
         losses[f"{name}, τ fitted to the person"] = -special.log_expit(margins / tau)
@@ -188,17 +190,17 @@ def _fit_person(
 
 
 def _fit_everyone(
-    script: Script, trials: pd.DataFrame, base: ModelParameters
+    transcript: Transcript, trials: pd.DataFrame, base: ModelParameters
 ) -> tuple[Estimate | str, dict[str, Vectors]]:
     """One estimate for all, and each trial's log loss under a fit that left its pair out."""
-    likelihood, used = Likelihood(script, base), trials["used"].to_numpy()
+    likelihood, used = Likelihood(transcript, base), trials["used"].to_numpy()
     folds = pd.factorize(trials["unit"])[0] % _FOLDS
     by_others = {}
     if folds.any():
         losses = by_others["dual_layer, fitted to other pairs"] = np.empty(len(trials))
         for fold in range(folds.max() + 1):
             estimate = _attempt(likelihood, used & (folds != fold))
-            losses[folds == fold] = _losses(script, estimate, base)[folds == fold]
+            losses[folds == fold] = _losses(transcript, estimate, base)[folds == fold]
     return _attempt(likelihood, used), by_others
 
 

@@ -12,10 +12,10 @@ import numpy as np
 from scipy import optimize, special
 
 from hri_active_inference.parameters.model import ModelParameters
+from hri_active_inference.session.transcript import PREDICTED, Transcript
 from hri_active_inference.values import Vectors
 
 from .metrics import Flags
-from .playback import PREDICTED, Script
 from .statistics import NotComputed
 
 FITTED = ("alpha", "kappa", "tau")
@@ -68,16 +68,16 @@ def temperature(margins: Vectors) -> float:
     return tau
 
 
-def log_odds(script: Script, parameters: ModelParameters) -> Vectors:
+def log_odds(transcript: Transcript, parameters: ModelParameters) -> Vectors:
     """G(0) − G(1), signed so that it is positive where it favours what self did."""
-    run = script.play(parameters)
+    run = transcript.play(parameters)
     favour = run[:, PREDICTED.index("g_leave")] - run[:, PREDICTED.index("g_touch")]
-    return np.where([showing.self_touched for showing in script.showings], favour, -favour)
+    return np.where([trial.self_touched for trial in transcript.trials], favour, -favour)
 
 
 class Likelihood:
-    def __init__(self, script: Script, base: ModelParameters) -> None:
-        self._script, self._base = script, base
+    def __init__(self, transcript: Transcript, base: ModelParameters) -> None:
+        self._script, self._base = transcript, base
         self._terms: dict[float, list[Vectors]] = {}
 
     def maximise(self, used: Flags) -> Estimate:

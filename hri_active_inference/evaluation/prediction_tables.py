@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from hri_active_inference.session.transcript import PREDICTED
 from hri_active_inference.values import Vectors
 
 from .metrics import FEWEST_FOR_INTERVAL, WHY_UNDEFINED, Resampler
-from .playback import PREDICTED
 from .statistics import NotComputed, Row, mean_of_pairs
 from .trials import ALL, hits
 from .variants import BASELINE, TARGETS

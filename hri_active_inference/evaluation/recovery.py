@@ -8,10 +8,10 @@ import pandas as pd
 
 from hri_active_inference.parallel import in_parallel
 from hri_active_inference.parameters.model import ModelParameters
+from hri_active_inference.session.transcript import Transcript
 
 from .likelihood import FITTED, Likelihood
 from .metrics import Flags
-from .playback import Script
 from .statistics import NotComputed, Row
 
 _FEWEST_ESTIMATES = 10
@@ -19,7 +19,7 @@ _LEAST_CORRELATION = 0.5
 
 
 def recover(
-    people: Sequence[tuple[Script, Flags]], base: ModelParameters, count: int, jobs: int | None
+    people: Sequence[tuple[Transcript, Flags]], base: ModelParameters, count: int, jobs: int | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each simulated person's true and fitted values, and how they agree for each parameter.
 
@@ -38,15 +38,17 @@ def not_recovered(agreement: pd.DataFrame) -> list[str]:
     return [row["parameter"] for row in rows if not row["rank_correlation"] >= _LEAST_CORRELATION]
 
 
-def _simulate_and_fit(task: tuple[int, Script, Flags], base: ModelParameters) -> list[list[object]]:
-    seed, script, used = task
+def _simulate_and_fit(
+    task: tuple[int, Transcript, Flags], base: ModelParameters
+) -> list[list[object]]:
+    seed, transcript, used = task
     random = np.random.default_rng(seed)
     truth = {
         "alpha": random.uniform(0.1, 0.95),
         "kappa": 10 ** random.uniform(-1.5, 0.3),
         "tau": 10 ** random.uniform(-1.0, 0.0),
     }
-    acted = script.acted(base.model_copy(update=truth), random)
+    acted = transcript.acted(base.model_copy(update=truth), random)
     try:
         estimate = Likelihood(acted, base).maximise(used)
     except NotComputed:

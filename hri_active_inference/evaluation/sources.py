@@ -154,7 +154,7 @@ def _table_sessions(source: RecordingPath) -> Iterator[RecordedSession]:
             onsets = 2 * _UNTIMED_TRIAL_S * np.arange(1, len(part) + 1)
             part = part.assign(t_onset=onsets, t_offset=onsets + _UNTIMED_TRIAL_S)
         part.attrs["lines"] = lines[part.index].tolist()
-        recording = replace(trials_from(part, source.path), settings=[_TABLE_SETTINGS])
+        recording = replace(trials_from(part, source.path), other_inputs=[_TABLE_SETTINGS])
         # Their one note is about times, which mean nothing here.
         recording = recording if timed else replace(recording, notes=())
         yield RecordedSession(source.name + name, recording, timed)

@@ -6,10 +6,10 @@ from zlib import crc32
 import numpy as np
 
 from hri_active_inference.parameters.model import ModelParameters
+from hri_active_inference.session.transcript import PREDICTED, Transcript
 from hri_active_inference.values import Vectors
 
 from .metrics import surprise
-from .playback import PREDICTED, Script
 
 GAMMA0_SWEEP = (0.0, 0.1, 0.5, 0.9)
 SET_BY_SWEEP = ("model", "gamma0", "gamma_min")
@@ -33,27 +33,27 @@ _USING_GAZE = ("dual_layer", "concept")
 _SHUFFLES = 20
 
 
-def play_variants(script: Script, base: ModelParameters) -> dict[str, Vectors]:
-    return {name: script.play(base.model_copy(update=new)) for name, new in VARIANTS.items()}
+def play_variants(transcript: Transcript, base: ModelParameters) -> dict[str, Vectors]:
+    return {name: transcript.play(base.model_copy(update=new)) for name, new in VARIANTS.items()}
 
 
-def play_sweep(script: Script, base: ModelParameters) -> dict[float, Vectors]:
+def play_sweep(transcript: Transcript, base: ModelParameters) -> dict[float, Vectors]:
     """`dual_layer` at each γ0, with no floor under γ."""
     paper = base.model_copy(update={"model": "dual_layer", "gamma_min": 0.0})
-    return {g: script.play(paper.model_copy(update={"gamma0": g})) for g in GAMMA0_SWEEP}
+    return {g: transcript.play(paper.model_copy(update={"gamma0": g})) for g in GAMMA0_SWEEP}
 
 
 def play_ablation(
-    script: Script, base: ModelParameters, seed: str
+    transcript: Transcript, base: ModelParameters, seed: str
 ) -> dict[tuple[str, str], Vectors]:
     """By model and target: each trial's log loss, and its mean with shuffled synchrony."""
     random = np.random.default_rng(crc32(seed.encode(errors="replace")))
-    scripts = [script, *(script.shuffled(random) for _ in range(_SHUFFLES))]
+    transcripts = [transcript, *(transcript.shuffled(random) for _ in range(_SHUFFLES))]
     losses = {}
     for model in _USING_GAZE:
-        runs = np.array([run.play(base.model_copy(update={"model": model})) for run in scripts])
+        runs = np.array([run.play(base.model_copy(update={"model": model})) for run in transcripts])
         for target, (predicted, happened) in TARGETS.items():
-            truth = np.array([getattr(showing, happened) for showing in script.showings])
+            truth = np.array([getattr(trial, happened) for trial in transcript.trials])
             loss = surprise(runs[:, :, PREDICTED.index(predicted)], truth)
             # Differences first, so that a prediction that ignores gaze gains exactly nothing.
             gain = (loss[1:] - loss[0]).mean(axis=0)

@@ -10,10 +10,13 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.recordings import Recording
 from hri_active_inference.recordings.trials import UNTIMED_LABEL
+from hri_active_inference.session.transcript import Transcript
 from hri_active_inference.values import Agent, Settings
 
 from . import labels
-from .decisions import Config, Decisions, RecordedWindows, decide, inference_settings
+from .decisions import Decisions, decide
+from .live_match import loss_notes, match_live, match_notes
+from .recorded_settings import Config, inference_settings, is_as_recorded
 from .sources import RecordedSession
 
 
@@ -23,8 +26,9 @@ class View:
     agent: Agent
     recording: Recording
     settings: list[Settings]  # those at the start, and each change
-    windows: RecordedWindows | None
     decisions: Decisions
+    transcript: Transcript
+    live_matches: list[str]  # for each trial; empty if there is no live run to compare with
 
     @property
     def parameters(self) -> Config:
@@ -33,13 +37,17 @@ class View:
     def notes(self) -> list[str]:
         """What was dropped or ignored, each naming the session."""
         name = self.session.name
-        notes = (*self.recording.notes, *self.decisions.notes)
+        notes = [*self.recording.notes, *loss_notes(self.recording), *self.decisions.notes]
+        if self.live_matches:
+            notes += match_notes(self.decisions.trials, self.live_matches)
         return [note if f"{name}: " in note else f"{name}: {note}" for note in notes]
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Its lines of `decisions.csv`."""
-        for trial in self.decisions.trials:
+        for number, trial in enumerate(self.decisions.trials):
             row = {"agent": self.agent.value, "recording": self.session.name, **trial.row()}
+            if self.live_matches:
+                row["live_match"] = self.live_matches[number]
             own = dict(trial.event.labels)
             untimed = own.pop(UNTIMED_LABEL, "")
             for agent in Agent:
@@ -65,7 +73,10 @@ def views(session: RecordedSession, config: Config) -> Iterator[View]:
         turned,
         events=[replace(event, labels=labels.flipped(event.labels)) for event in kept],
         touches=turned.touches and [touch for touch in turned.touches if touch.event_id in ids],
-        settings=[_with_blank_beliefs(entry) for entry in recording.settings],
+        other_inputs=[
+            *turned.other_inputs,
+            *map(_with_blank_beliefs, recording.settings_of("inference")),
+        ],
     )
     yield _view(session, Agent.PARTNER, turned, config)
 
@@ -88,9 +99,11 @@ def _with_blank_beliefs(settings: Settings) -> Settings:
 
 
 def _view(session: RecordedSession, agent: Agent, recording: Recording, config: Config) -> View:
-    windows = RecordedWindows(recording, config) if recording.gaze else None
-    settings = inference_settings(recording, config)
-    decisions = decide(recording, config, windows)
+    settings, transcript = inference_settings(recording, config), Transcript()
+    decisions = decide(recording, config, transcript)
     if not decisions.trials:
         raise HriError(f"none of its events could be decided: {'; '.join(decisions.notes)}")
-    return View(session, agent, recording, settings, windows, decisions)
+    is_as_live = all(is_as_recorded(recording, config, node) for node in ("synchrony", "inference"))
+    has_live_run = recording.outputs and is_as_live and recording.settings_of("inference")
+    matches = match_live(recording, settings, decisions.trials) if has_live_run else []
+    return View(session, agent, recording, settings, decisions, transcript, matches)

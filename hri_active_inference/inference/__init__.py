@@ -2,12 +2,13 @@
 
 from .belief_file import BeliefError, dump_beliefs, load_beliefs, parse_beliefs, save_beliefs
 from .kinds import make_model, model_from
-from .model import MAX_OBJECTS, Decision, Model
+from .model import MAX_OBJECTS, Decision, Evidence, Model
 
 __all__ = [
     "MAX_OBJECTS",
     "BeliefError",
     "Decision",
+    "Evidence",
     "Model",
     "dump_beliefs",
     "load_beliefs",

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from hri_active_inference.parameters.model import ModelParameters
 
-from .learner import Cues, Learner, least_free_energy
+from .learner import Learner, least_free_energy
 from .maths import surprise
-from .model import Decision
+from .model import Decision, Evidence
 from .stored import Count, Table
 
 
@@ -36,16 +36,24 @@ class Baseline(Learner[dict[str, Tally]]):
         tally = self.state.get(self._key(object_id))
         return 0.5 if tally is None else self._predict(tally)
 
-    def _choose(self, object_id: str, cues: Cues) -> Decision:
+    def _choose(self, object_id: str, evidence: Evidence) -> Decision:
         p_partner = self._p_partner(object_id)
         p_touch = 1.0 - p_partner
         free_energy = surprise(p_partner), surprise(p_touch)
-        choice, reason = least_free_energy(*free_energy, cues.prior)
+        choice, reason = least_free_energy(*free_energy, evidence.prior)
         return self._guarded(
-            object_id, choice, reason, p_touch, p_partner, free_energy, self._gamma(cues.synchrony)
+            object_id,
+            choice,
+            reason,
+            p_touch,
+            p_partner,
+            free_energy,
+            self.gamma(evidence.synchrony),
         )
 
-    def _learn(self, object_id: str, own: bool, partner_touched: bool | None, cues: Cues) -> None:
+    def _learn(
+        self, object_id: str, own: bool, partner_touched: bool | None, evidence: Evidence
+    ) -> None:
         key = self._key(object_id)
         tally = self.state.get(key) or self.state.setdefault(key, Tally(0, 0, touched_last=False))
         tally.touched_last = bool(partner_touched)

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import count
-from math import exp, isnan, log
+from math import exp, log
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -22,9 +22,9 @@ from hri_active_inference.parameters.model import ModelParameters
 
 from .conventions import Belief, Conventions
 from .features import Feature, generalised
-from .learner import CHANCE_SYNCHRONY, Cues, Learner, least_free_energy
+from .learner import CHANCE_SYNCHRONY, Learner, known_synchrony, least_free_energy
 from .maths import logistic
-from .model import MAX_OBJECTS, Decision
+from .model import MAX_OBJECTS, Decision, Evidence
 from .reliability import Reliability
 from .stored import Count, Table
 
@@ -88,7 +88,7 @@ class Memory:
     partner: Reliability
 
 
-_UNDECIDED = Cues(CHANCE_SYNCHRONY, None, ()), 0.0
+_UNDECIDED = Evidence(), 0.0
 
 
 class Concept(Learner[Memory]):
@@ -97,16 +97,16 @@ class Concept(Learner[Memory]):
     def __init__(self, parameters: ModelParameters) -> None:
         super().__init__(parameters)
         self.state = Memory({}, {}, Reliability.of_stranger())
-        # For the `observe` that follows a decision: its cues, and the chance that a partner who
+        # For the `observe` that follows a decision: its evidence, and the chance that a partner who
         # wanted the object would have been first.
-        self._decided: dict[str, tuple[Cues, float]] = {}
+        self._decided: dict[str, tuple[Evidence, float]] = {}
         self._serial = next(_unnamed)
 
-    def _choose(self, object_id: str, cues: Cues) -> Decision:
+    def _choose(self, object_id: str, evidence: Evidence) -> Decision:
         parameters = self.parameters
-        gamma = self._gamma(cues.synchrony)
-        known = self._known(object_id, cues.prior, cues.features)
-        touches = self._touches(known, self._distraction(cues.synchrony))
+        gamma = self.gamma(evidence.synchrony)
+        known = self._known(object_id, evidence.prior, evidence.features)
+        touches = self._touches(known, self._distraction(evidence.synchrony))
         p_partner = known.belief.expect(touches)
 
         risk_weight = gamma * parameters.lambda0
@@ -119,13 +119,13 @@ class Concept(Learner[Memory]):
         g_leave = -risk - curiosity
         g_touch = risk - curiosity + at_stake * hidden + wait_cost * patience
 
-        choice, reason = least_free_energy(g_leave, g_touch, cues.prior)
+        choice, reason = least_free_energy(g_leave, g_touch, evidence.prior)
         p_touch = logistic((g_leave - g_touch) / parameters.tau)
         if known.contested:
             p_touch /= 2.0
-            if choice and self._yields(object_id, known, cues.event_id):
+            if choice and self._yields(object_id, known, evidence.event_id):
                 choice, reason = 0, "tie"
-        if choice and _is_a_guess(known, cues.prior):
+        if choice and _is_a_guess(known, evidence.prior):
             choice, reason = 0, "unsure"
         wait_s = choice * patience * parameters.max_wait_s
         decision = self._guarded(
@@ -138,14 +138,18 @@ class Concept(Learner[Memory]):
         seen = 1.0 - hidden if decision.action else RACE_SEEN
         if len(self._decided) > MAX_OBJECTS:  # showings that were never learned from
             self._decided.clear()
-        self._decided[object_id] = cues, seen
+        self._decided[object_id] = evidence, seen
         return decision
 
-    def _learn(self, object_id: str, own: bool, partner_touched: bool | None, cues: Cues) -> None:
+    def _learn(
+        self, object_id: str, own: bool, partner_touched: bool | None, evidence: Evidence
+    ) -> None:
         earlier, seen_first = self._decided.pop(object_id, _UNDECIDED)
-        prior = earlier.prior if cues.prior is None else cues.prior
-        known = self._known(object_id, prior, cues.features or earlier.features)
-        distraction = self._distraction((earlier if isnan(cues.synchrony) else cues).synchrony)
+        prior = earlier.prior if evidence.prior is None else evidence.prior
+        known = self._known(object_id, prior, evidence.features or earlier.features)
+        distraction = self._distraction(
+            (earlier if evidence.synchrony is None else evidence).synchrony
+        )
         touches = self._touches(known, distraction)
         touched = bool(partner_touched)
         seen = seen_first * own if partner_touched is None else 1.0
@@ -196,9 +200,11 @@ class Concept(Learner[Memory]):
             and self.parameters.scope == "object"
         )
 
-    def _distraction(self, synchrony: float) -> float:
+    def _distraction(self, synchrony: float | None) -> float:
         """How many times likelier a lapse is than at chance synchrony or above."""
-        return exp(self.parameters.attention * max(0.0, CHANCE_SYNCHRONY - synchrony))
+        return exp(
+            self.parameters.attention * max(0.0, CHANCE_SYNCHRONY - known_synchrony(synchrony))
+        )
 
     def _touches(self, known: Known, distraction: float) -> Conventions:
         return self.state.partner.touches(

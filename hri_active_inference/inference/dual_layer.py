@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from hri_active_inference.parameters.model import ModelParameters
 
-from .learner import Cues, Learner, least_free_energy
+from .learner import Learner, least_free_energy
 from .maths import kl_divergence, logistic
-from .model import Decision
+from .model import Decision, Evidence
 from .stored import Count, Probability, Table
 
 
@@ -51,9 +51,9 @@ class DualLayer(Learner[dict[str, ByAction]]):
         super().__init__(parameters)
         self.state = {}
 
-    def _choose(self, object_id: str, cues: Cues) -> Decision:
+    def _choose(self, object_id: str, evidence: Evidence) -> Decision:
         parameters = self.parameters
-        gamma = self._gamma(cues.synchrony)
+        gamma = self.gamma(evidence.synchrony)
         layers = self.state.get(self._key(object_id), _UNSEEN)
         leave, touch = layers.leave, layers.touch
 
@@ -67,14 +67,16 @@ class DualLayer(Learner[dict[str, ByAction]]):
         g_leave = kl_weight * kl_leave / (1.0 + kl_leave) + risk_weight * risk_leave
         g_touch = kl_weight * kl_touch / (1.0 + kl_touch) + risk_weight * (2.0 * touch.q - 1.0)
 
-        choice, reason = least_free_energy(g_leave, g_touch, cues.prior)
+        choice, reason = least_free_energy(g_leave, g_touch, evidence.prior)
         p_touch = logistic((g_leave - g_touch) / parameters.tau)
         p_partner = touch.q if choice else leave.q
         return self._guarded(
             object_id, choice, reason, p_touch, p_partner, (g_leave, g_touch), gamma
         )
 
-    def _learn(self, object_id: str, own: bool, partner_touched: bool | None, cues: Cues) -> None:
+    def _learn(
+        self, object_id: str, own: bool, partner_touched: bool | None, evidence: Evidence
+    ) -> None:
         key = self._key(object_id)
         both = self.state.get(key) or self.state.setdefault(key, _unseen())
         layers = both.touch if own else both.leave

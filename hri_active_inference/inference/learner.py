@@ -1,16 +1,16 @@
 """What all models share: checks on input, γ, the scope of beliefs, and the guard."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
-from math import nan
+from math import isnan
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from pydantic import Field
 
 from hri_active_inference.parameters.model import ModelParameters
 
-from .model import Decision
+from .model import Decision, Evidence
 from .stored import Count
 
 CHANCE_SYNCHRONY = 0.5
@@ -31,19 +31,9 @@ class History:
 _NO_HISTORY = History(guarded_for=0, times_taken=0)
 
 
-@dataclass(slots=True)
-class Cues:
-    """What comes with a showing, checked."""
-
-    synchrony: float  # chance if unknown; NaN only if `observe` was not given it
-    prior: float | None
-    features: Sequence[str]
-    event_id: str = ""
-
-
-def _known_synchrony(synchrony: float | None) -> float:
+def known_synchrony(synchrony: float | None) -> float:
     """The synchrony as a plain float, or chance if it is unknown."""
-    if synchrony is None or synchrony != synchrony:
+    if synchrony is None or isnan(synchrony):
         return CHANCE_SYNCHRONY
     if not 0.0 <= synchrony <= 1.0:
         raise ValueError(f"synchrony must be in [0, 1], or NaN if unknown; got {synchrony}")
@@ -65,54 +55,44 @@ class Learner(ABC, Generic[State]):
         self.parameters = parameters
         self.history: dict[str, History] = {}
 
-    def gamma(self, synchrony: float) -> float:
-        return self._gamma(_known_synchrony(synchrony))
-
-    def _gamma(self, synchrony: float) -> float:
+    def gamma(self, synchrony: float | None) -> float:
         """γ = max(gamma_min, γ0·synchrony)."""
         parameters = self.parameters
-        gamma = parameters.gamma0 * synchrony
+        gamma = parameters.gamma0 * known_synchrony(synchrony)
         return gamma if gamma > parameters.gamma_min else parameters.gamma_min
 
-    def decide(
-        self,
-        object_id: str,
-        synchrony: float,
-        prior: float | None = None,
-        *,
-        features: Sequence[str] = (),
-        event_id: str = "",
-    ) -> Decision:
-        if prior is not None:
-            _check_prior(prior)
-        return self._choose(
-            str(object_id), Cues(_known_synchrony(synchrony), prior, features, event_id)
-        )
+    def decide(self, object_id: str, *evidence: Any, **cues: Any) -> Decision:
+        is_whole = len(evidence) == 1 and type(evidence[0]) is Evidence and not cues
+        known: Evidence = evidence[0] if is_whole else Evidence(*evidence, **cues)
+        if known.prior is not None:
+            _check_prior(known.prior)
+        decision = self._choose(str(object_id), known)
+        veto = known.veto or ("guard" if known.just_taken and self.parameters.guard else "")
+        return decision._replace(action=0, reason=veto) if veto else decision
 
     @abstractmethod
-    def _choose(self, object_id: str, cues: Cues) -> Decision:
-        """Decide on input that has been checked."""
+    def _choose(self, object_id: str, evidence: Evidence) -> Decision:
+        """The model's own decision, before any veto."""
 
     def observe(
         self,
         object_id: str,
         self_touched: bool,
         partner_touched: bool | None,
-        *,
-        synchrony: float | None = None,
-        prior: float | None = None,
-        features: Sequence[str] = (),
+        evidence: Evidence | None = None,
+        **cues: Any,
     ) -> None:
         if self_touched not in (0, 1) or partner_touched not in (0, 1, None):
             raise ValueError(
                 f"a touch must be true or false; got {self_touched!r} and {partner_touched!r}"
             )
         object_id = str(object_id)  # as a belief file would hold it
-        synchrony = nan if synchrony is None else _known_synchrony(synchrony)
-        if prior is not None:
-            _check_prior(prior)
+        evidence = evidence or Evidence(**cues)
+        known_synchrony(evidence.synchrony)  # refuses a bad value before anything is learned
+        if evidence.prior is not None:
+            _check_prior(evidence.prior)
         partner = None if partner_touched is None else bool(partner_touched)
-        self._learn(object_id, bool(self_touched), partner, Cues(synchrony, prior, features))
+        self._learn(object_id, bool(self_touched), partner, evidence)
 
         history = self.history.get(object_id)
         if history is None:
@@ -124,7 +104,9 @@ class Learner(ABC, Generic[State]):
         history.times_taken = history.times_taken + 1 if self_touched and not partner else 0
 
     @abstractmethod
-    def _learn(self, object_id: str, own: bool, partner_touched: bool | None, cues: Cues) -> None:
+    def _learn(
+        self, object_id: str, own: bool, partner_touched: bool | None, evidence: Evidence
+    ) -> None:
         """Update `state` from a trial that has been checked. `own`: self touched."""
 
     @abstractmethod

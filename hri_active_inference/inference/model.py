@@ -1,11 +1,22 @@
 """What every model offers."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from hri_active_inference.parameters.model import ModelParameters
 
 MAX_OBJECTS = 10_000  # for one partner; a session refuses events for new objects past it
+
+
+class Evidence(NamedTuple):
+    """All that a model is told about a trial, besides its object and who touched it."""
+
+    synchrony: float | None = None  # NaN if unknown; None leaves `observe` that of the decision
+    prior: float | None = None  # the probability that the object is ours
+    features: Sequence[str] = ()
+    event_id: str = ""
+    veto: str = ""  # why no reach is allowed, whatever the model makes of the object
+    just_taken: bool = False  # the partner has touched it in a trial that is still open
 
 
 class Decision(NamedTuple):
@@ -30,26 +41,16 @@ class Model(Protocol):
     def gamma(self, synchrony: float) -> float:
         """γ at this synchrony, which is NaN if unknown."""
 
-    def decide(
-        self,
-        object_id: str,
-        synchrony: float,
-        prior: float | None = None,
-        *,
-        features: Sequence[str] = (),
-        event_id: str = "",
-    ) -> Decision:
-        """Choose an action. No belief changes."""
+    def decide(self, object_id: str, *evidence: Any, **cues: Any) -> Decision:
+        """Choose an action, from an `Evidence` or from its fields. No belief changes."""
 
     def observe(
         self,
         object_id: str,
         self_touched: bool,
         partner_touched: bool | None,
-        *,
-        synchrony: float | None = None,
-        prior: float | None = None,
-        features: Sequence[str] = (),
+        evidence: Evidence | None = None,
+        **cues: Any,
     ) -> None:
         """Learn from a trial. `partner_touched` is None where self's touch pre-empted them."""
 

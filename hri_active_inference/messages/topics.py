@@ -8,17 +8,20 @@ from hri_active_inference.synchrony import SynchronyBreakdown, Window
 from hri_active_inference.values import (
     Agent,
     Intention,
+    Notice,
     ObjectEvent,
     Outcome,
     Reach,
     Settings,
     Touch,
+    TouchSensing,
 )
 
 from .layouts import PACKAGE
 
-# `input`: decisions depend on it. `output`: the inference node's answer. `display`: neither.
-Role = Literal["gaze", "input", "output", "display"]
+# Decisions depend on gaze, on the windows measured from it, and on each `input`. An `output` is the
+# inference node's answer, and a `display` is only for others to follow.
+Role = Literal["gaze", "windows", "input", "output", "display"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,9 @@ OBJECT_EVENTS = _topic("object_events", ObjectEvent, "input")
 TOUCHES = _topic("touches", Touch, "input")
 REACHES = _topic("reaches", Reach, "input")
 SETTINGS = _topic("settings", Settings, "input", latched=True)
-SYNCHRONY = _topic("synchrony", Window, "input", "Synchrony")
+SENSING = _topic("touch_sensing", TouchSensing, "input")
+NOTICES = _topic("notices", Notice, "input")
+SYNCHRONY = _topic("synchrony", Window, "windows", "Synchrony")
 INTENTIONS = _topic("intentions", Intention, "output")
 OUTCOMES = _topic("outcomes", Outcome, "output")
 BREAKDOWNS = _topic("synchrony_breakdowns", SynchronyBreakdown, "display")

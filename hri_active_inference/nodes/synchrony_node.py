@@ -3,17 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from math import inf, nan
+from typing import Any
 
 import numpy as np
+from rclpy.serialization import serialize_message
 
 from hri_active_inference import synchrony
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
-from hri_active_inference.messages import decode_gaze, encode, topics
+from hri_active_inference.messages import decode, decode_gaze, encode, topics
 from hri_active_inference.parameters.nodes import DeliveryParameters
 from hri_active_inference.parameters.synchrony import SynchronyParameters
+from hri_active_inference.srv import ApplySettings
 from hri_active_inference.stamps import to_ns, to_seconds
-from hri_active_inference.values import Agent, Settings
+from hri_active_inference.values import Agent, Settings, new_run_id
 
 from .common import wire
 from .common.base import ManagedNode
@@ -67,15 +70,15 @@ class SynchronyNode(ManagedNode):
     settings: SynchronyNodeSettings
 
     def configure(self) -> None:
-        self._synchrony = SynchronyParameters.pick(self.settings)
-        synchrony.warm_up(self._synchrony)
+        synchrony.warm_up(self.settings)
         self._windows = self.publisher(topics.SYNCHRONY)
         self._breakdowns = self.publisher(topics.BREAKDOWNS)
         self._settings_topic = self.publisher(topics.SETTINGS)
 
     def start(self) -> None:
-        settings = Settings(self.now_ns(), "synchrony", 1, "", self._synchrony.model_dump())
-        self._settings_topic.publish(encode(settings))
+        self._synchrony, self._since_ns = SynchronyParameters.pick(self.settings), 0
+        self._is_announced = False
+        self._announce(self.now_ns())
         self._inboxes = {agent: _Inbox() for agent in Agent}
         self._ignored = self._ignored_before = self._ignored_reported = 0
         self._begin()
@@ -85,11 +88,32 @@ class SynchronyNode(ManagedNode):
             for agent, inbox in self._inboxes.items()
         ]
         self.add_timer(_POLL_S, self._tick)
+        self.serve("~/apply_settings", ApplySettings, self._apply_settings)
 
     def clock_jumped(self, *, backward: bool) -> None:
         if backward:
-            self._ignored_before += self._engine.ignored
-            self._begin()
+            self._restart(0)
+
+    def _announce(self, now_ns: int) -> None:
+        """A simulated clock reads 0 until it is first heard, which would misdate the run."""
+        if now_ns and not self._is_announced:
+            self._is_announced = True
+            parameters, run_id = self._synchrony.model_dump(), new_run_id("synchrony")
+            settings = Settings(now_ns, "synchrony", 1, "", parameters, run_id=run_id)
+            self._settings_topic.publish(encode(settings))
+
+    def _apply_settings(self, request: Any) -> str:
+        """Go on as a node would have that was started at the settings' stamp."""
+        settings = decode(Settings, serialize_message(request.settings))
+        self._synchrony = SynchronyParameters.pick(settings.parameters)
+        self._restart(settings.stamp_ns)
+        self._settings_topic.publish(encode(settings))
+        return "applied"
+
+    def _restart(self, since_ns: int) -> None:
+        self._ignored_before += self._engine.ignored
+        self._since_ns = since_ns
+        self._begin()
 
     def _begin(self) -> None:
         self._engine = synchrony.Engine(self._synchrony)
@@ -101,17 +125,22 @@ class SynchronyNode(ManagedNode):
         now_ns = self.now_ns()
         if now_ns == 0 or (self._newest and now_ns < self._engine.next_close_ns):
             return
+        self._announce(now_ns)
         for subscription in self._gaze:
             wire.drain(subscription)
         until_ns = inf if self.settings.lossless else now_ns + _MAX_LEAD_NS
         for agent, inbox in self._inboxes.items():
             if inbox.queued:
-                self._engine.add(agent, inbox.take(until_ns))
+                samples = inbox.take(until_ns)
+                if self._since_ns:
+                    samples = samples[samples.stamp_ns >= self._since_ns]
+                self._engine.add(agent, samples)
         received = sum(inbox.received for inbox in self._inboxes.values())
         dropped = sum(inbox.dropped for inbox in self._inboxes.values())
         self._ignored = self._ignored_before + self._engine.ignored + dropped
         for window in self._engine.close(now_ns):
-            if window.end_ns > 0:  # a simulated clock may start at zero
+            # A simulated clock may start at zero.
+            if window.end_ns > 0 and window.closed_ns >= self._since_ns:
                 self._publish(window, received)
                 self._latency_s = to_seconds(now_ns - window.closed_ns)
 

@@ -10,11 +10,11 @@ class NodeParameters(Parameters):
 
 
 class DeliveryParameters(Parameters):
-    """Synchrony and inference nodes"""
+    """Synchrony node"""
 
     lossless: bool = setting(
         False,
-        "For replays: take gaze reliably, and wait for a window rather than decide without it.",
+        "For replays: take gaze reliably, however far ahead of the clock it is stamped.",
     )
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import to_ns, to_seconds
-from hri_active_inference.values import Agent
+from hri_active_inference.values import Agent, Settings
 
 from . import clocks
 from .bags.bag import Bag, is_bag
@@ -82,6 +82,8 @@ class Opener:
         return self._finish(
             replace(
                 own,
+                windows=(),
+                outputs=(),
                 gaze={
                     agent: _own_stream(side, paths[agent], agent) for agent, side in sides.items()
                 },
@@ -132,6 +134,8 @@ class Opener:
             notes.append(f"{spans}; are they on one clock?")
         stream = recording.gaze[Agent.PARTNER]
         moved = replace(stream, stamp_ns=stream.stamp_ns + by_ns) if by_ns else stream
+        if by_ns:  # what was measured and decided live was of other gaze
+            recording = replace(recording, windows=(), outputs=())
         return replace(recording, gaze={**recording.gaze, Agent.PARTNER: moved}, notes=notes)
 
     def _add_trials(self, recording: Recording, path: Path, clock_offset_ns: int) -> Recording:
@@ -163,7 +167,14 @@ class Opener:
         # Recorded touches can serve the table's trials only if they named no others.
         kept = None if recording.events else recording.touches
         touches = kept if trials.touches is None else trials.touches
-        return replace(recording, events=trials.events, touches=touches, reaches=(), notes=notes)
+        return replace(
+            recording,
+            events=trials.events,
+            touches=touches,
+            other_inputs=recording.of(Settings),
+            outputs=(),
+            notes=notes,
+        )
 
 
 def _own_stream(recording: Recording, path: Path, agent: Agent) -> GazeStream:

@@ -1,6 +1,6 @@
 """Putting the parts of a recording in order, and on one clock."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,10 +23,6 @@ def in_stamp_order(stream: GazeStream) -> GazeStream:
     return stream if (stamps[1:] >= stamps[:-1]).all() else stream[stamps.argsort(kind="stable")]
 
 
-def by_stamp(values: Iterable[Any]) -> list[Any]:
-    return sorted(values, key=lambda value: value.stamp_ns)
-
-
 def restart(stamps: Stamps) -> int | None:
     """Where a clock starts over, if it does. A few late samples are no restart."""
     behind = np.flatnonzero(stamps < np.maximum.accumulate(stamps) - MAX_DISORDER_NS)
@@ -38,8 +34,8 @@ def stream_span_ns(stream: GazeStream) -> Span:
 
 
 def span_ns(recording: Recording) -> Span | None:
-    """The first and last stamp of all but the settings."""
-    values: Sequence[Any] = [*recording.events, *(recording.touches or ()), *recording.reaches]
+    """The first and last stamp of its gaze, events and touches."""
+    values: Sequence[Any] = [*recording.events, *(recording.touches or ())]
     stamps = [value.stamp_ns for value in values]
     for stream in filter(len, recording.gaze.values()):
         stamps += stream_span_ns(stream)
@@ -57,8 +53,9 @@ def shifted(recording: Recording, offset_ns: int) -> Recording:
         gaze={agent: shift(stream) for agent, stream in recording.gaze.items()},
         events=list(map(shift, recording.events)),
         touches=recording.touches and list(map(shift, recording.touches)),
-        reaches=list(map(shift, recording.reaches)),
-        settings=list(map(shift, recording.settings)),
+        other_inputs=list(map(shift, recording.other_inputs)),
+        windows=(),
+        outputs=(),
     )
 
 

@@ -19,7 +19,7 @@ from . import clocks
 from .gaze_columns import GazeColumns, read_gaze, without_missing_extras
 from .layouts import LAYOUTS, Layout, TrialColumns, sent_by_this_package
 from .mapping import NS_PER_UNIT, GazeFields
-from .recording import Recording
+from .recording import Recording, by_stamp
 from .tables.cells import Cells, Header, MissingColumnError, TableReader, listing
 from .tables.delimited import DelimitedFile
 from .tables.records import json_records
@@ -157,7 +157,7 @@ def _with_trial(
     start_ns, end_ns = clocks.stream_span_ns(recording.gaze[Agent.SELF])
     notes = {key: cells.texts(name)[first] for key, name in labels.items()}
     event = ObjectEvent(start_ns, event_id, object_id, end_ns - start_ns + 1, labels=notes)
-    return replace(recording, events=[event], touches=clocks.by_stamp(touches))
+    return replace(recording, events=[event], touches=by_stamp(touches))
 
 
 def _read_folder(folder: Path, fields: GazeFields | None, progress: bool) -> GazeFile:

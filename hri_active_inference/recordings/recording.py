@@ -1,27 +1,58 @@
-"""Everything that one session put into the nodes."""
+"""Everything that one session put into the nodes, and what they answered if they were running."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 from hri_active_inference.gaze import GazeStream
-from hri_active_inference.values import Agent, ObjectEvent, Reach, Settings, Touch
+from hri_active_inference.session import stamp_order
+from hri_active_inference.synchrony import Window
+from hri_active_inference.values import (
+    RECORDER,
+    Agent,
+    Input,
+    Notice,
+    ObjectEvent,
+    Output,
+    Settings,
+    Touch,
+    TouchSensing,
+)
+
+Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """A session's inputs, each in stamp order. A side with no gaze is left out of `gaze`."""
+    """A session's inputs, each list in stamp order. A side with no gaze is left out of `gaze`."""
 
     gaze: Mapping[Agent, GazeStream] = field(default_factory=dict)
     events: Sequence[ObjectEvent] = ()
     touches: Sequence[Touch] | None = None  # None: nothing reported touches
-    reaches: Sequence[Reach] = ()
-    settings: Sequence[Settings] = ()
+    other_inputs: Sequence[Input] = ()
+    windows: Sequence[Window] = ()  # the synchrony that was measured live, from this gaze
+    outputs: Sequence[Output] = ()  # what was decided live, in the order of its publishing
     notes: Sequence[str] = ()  # what was skipped or dropped on the way in, for the user
+
+    def of(self, kind: type[Kind]) -> list[Kind]:
+        """Its other inputs of one kind."""
+        return [value for value in self.other_inputs if isinstance(value, kind)]
+
+    def settings_of(self, node: str) -> list[Settings]:
+        return [settings for settings in self.of(Settings) if settings.source == node]
+
+    def inputs(self) -> list[Input]:
+        """All but the gaze, in the order in which a session takes them."""
+        inputs = [*self.events, *(self.touches or ()), *self.other_inputs]
+        if self.touches is not None and not self.of(TouchSensing):
+            inputs.append(TouchSensing(0, RECORDER, sensed=True))
+        return sorted(inputs, key=stamp_order)
 
     def seen_by_partner(self) -> "Recording":
         """The same session with the partner as self.
 
-        Priors flip. Reaches and saved beliefs belong to the first self, and are left out.
+        Priors flip. Reaches, saved beliefs and live results belong to the first self, and are
+        left out.
         """
         return Recording(
             gaze={agent.other: stream for agent, stream in self.gaze.items()},
@@ -31,6 +62,12 @@ class Recording:
             ],
             touches=self.touches
             and [replace(touch, who=touch.who and touch.who.other) for touch in self.touches],
-            settings=[entry for entry in self.settings if entry.source == "synchrony"],
+            other_inputs=by_stamp(
+                [*self.settings_of("synchrony"), *self.of(TouchSensing), *self.of(Notice)]
+            ),
             notes=self.notes,
         )
+
+
+def by_stamp(values: Iterable[Any]) -> list[Any]:
+    return sorted(values, key=lambda value: value.stamp_ns)

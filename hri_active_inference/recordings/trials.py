@@ -11,8 +11,7 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.stamps import LAST_STAMP_NS, to_ns, to_seconds
 from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
-from .clocks import by_stamp
-from .recording import Recording
+from .recording import Recording, by_stamp
 from .tables.cells import TRUTH_WORDS
 from .tables.frames import read_table
 from .tables.text import naming

@@ -1,10 +1,20 @@
 """One showing of an object, from its decision until it closes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import nan
 
 from hri_active_inference.stamps import to_seconds
-from hri_active_inference.values import Action, Agent, Intention, ObjectEvent, Reach, ReachState
+from hri_active_inference.values import (
+    Action,
+    Agent,
+    Intention,
+    ObjectEvent,
+    Reach,
+    ReachState,
+    Touch,
+)
+
+from .transcript import ModelInputs
 
 
 @dataclass(slots=True)
@@ -13,10 +23,12 @@ class Trial:
     intention: Intention
     end_ns: int  # the end of the showing, or of a reach that outlasts it
     watched: bool  # the partner's gaze was present at the decision
-    doubt: str = ""  # why "the partner did not touch" cannot be trusted, if it cannot
+    inputs: ModelInputs
+    number: int  # in the session's transcript
+    unknown_reason: str = ""  # why "the partner did not touch" cannot be trusted, if it cannot
     withdrawn: bool = False
     reach_ended: bool = False
-    touched_ns: dict[Agent, int] = field(default_factory=dict)
+    touches: dict[Agent, Touch] = field(default_factory=dict)  # each side's first
 
     @property
     def is_live(self) -> bool:
@@ -24,11 +36,21 @@ class Trial:
         return (
             self.intention.action is Action.TOUCH
             and not self.withdrawn
-            and Agent.SELF not in self.touched_ns
+            and Agent.SELF not in self.touches
         )
 
-    def note_touch(self, who: Agent, stamp_ns: int) -> None:
-        self.touched_ns[who] = min(stamp_ns, self.touched_ns.get(who, stamp_ns))
+    def note_touch(self, who: Agent | None, touch: Touch) -> None:
+        if who is None:
+            self.mark_unknown("unclear_touch")
+        elif who not in self.touches or touch.stamp_ns < self.touches[who].stamp_ns:
+            self.touches[who] = touch
+
+    def mark_unknown(self, reason: str) -> None:
+        self.unknown_reason = self.unknown_reason or reason
+
+    def withdraw(self, now_ns: int, reason: str) -> Intention:
+        self.withdrawn = True
+        return replace(self.intention, stamp_ns=now_ns, action=Action.WITHDRAW, reason=reason)
 
     def note_reach(self, reach: Reach, max_reach_ns: int) -> None:
         if self.reach_ended or reach.state is ReachState.UNKNOWN:
@@ -41,6 +63,6 @@ class Trial:
             self.end_ns = max(deadline_ns, reach.stamp_ns + max_reach_ns)
 
     def reaction_time_s(self, who: Agent) -> float:
-        if who not in self.touched_ns:
+        if who not in self.touches or not self.touches[who].timed:
             return nan
-        return to_seconds(self.touched_ns[who] - self.event.stamp_ns)
+        return to_seconds(self.touches[who].stamp_ns - self.event.stamp_ns)

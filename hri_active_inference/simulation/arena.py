@@ -7,11 +7,24 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from hri_active_inference.inference import Decision, Model
+from hri_active_inference.inference import Model
+from hri_active_inference.session import Session
+from hri_active_inference.stamps import to_ns, to_seconds
+from hri_active_inference.synchrony import Status, Window
+from hri_active_inference.values import (
+    Action,
+    Agent,
+    Intention,
+    ObjectEvent,
+    Settings,
+    Touch,
+    TouchSensing,
+)
 
 from .arena_partners import Partner, reaction_s
 
 SHOWN_S = 3.0
+_TRIAL_NS = to_ns(2 * SHOWN_S)
 
 
 class TrialResult(NamedTuple):
@@ -43,19 +56,55 @@ class Rules:
         end_s = min(SHOWN_S, self_at_s, partner_at_s) if self.first_touch_only else SHOWN_S
         return self_at_s <= end_s, partner_at_s <= end_s
 
-    def seen(self, self_touched: bool, partner_touched: bool) -> bool | None:
-        """What a model is told of its partner."""
-        pre_empted = self.first_touch_only and self_touched and not partner_touched
-        return None if pre_empted else partner_touched
-
 
 USUAL_RULES = Rules()
 
 
-def _arrival_s(decision: Decision, random: Random) -> float:
-    # The draw is made whatever was decided, so that one seed gives every model the same trials.
-    arrival_s = decision.wait_s + reaction_s(random)
-    return arrival_s if decision.action else inf
+class _Seat:
+    """One model in a session of its own, in which trials follow each other without overlap."""
+
+    def __init__(self, model: Model, rules: Rules) -> None:
+        self.synchrony = nan  # as of now
+        self._now_ns = _TRIAL_NS
+        trials = {
+            "role": "shadow",
+            "presence": "assumed",
+            "first_touch_only": rules.first_touch_only,
+        }
+        settings = Settings(0, "inference", 1, "", model.parameters.model_dump() | trials)
+        self._session = Session(settings, windows=self._window, refuse=_refuse, model=model)
+        self._session.submit(TouchSensing(0, "arena", True), 0)
+
+    def show(self, event_id: str, object_id: str, prior: float | None = None) -> "_Choice":
+        self._event = ObjectEvent(self._now_ns, event_id, object_id, to_ns(SHOWN_S), prior=prior)
+        (intention,) = self._session.submit(self._event, self._now_ns)
+        assert isinstance(intention, Intention)
+        wait_s = to_seconds(intention.start_after_ns - self._now_ns)
+        return _Choice(intention.action is Action.TOUCH, wait_s)
+
+    def close(self, self_touched: bool, partner_touched: bool) -> None:
+        for who, touched in zip(Agent, (self_touched, partner_touched), strict=True):
+            if touched:
+                self._session.submit(Touch(self._now_ns, self._event.event_id, who), self._now_ns)
+        self._now_ns += _TRIAL_NS
+        self._session.advance(self._now_ns)
+
+    def _window(self, stamp_ns: int) -> Window:
+        return Window(stamp_ns, stamp_ns, stamp_ns, _TRIAL_NS, Status.OK, self.synchrony)
+
+
+class _Choice(NamedTuple):
+    reaches: bool
+    wait_s: float
+
+    def arrival_s(self, random: Random) -> float:
+        # The draw is made whatever was decided, so that one seed gives every model the same trials.
+        arrival_s = self.wait_s + reaction_s(random)
+        return arrival_s if self.reaches else inf
+
+
+def _refuse(cause: str, text: str) -> None:
+    raise ValueError(text)
 
 
 def play(
@@ -73,18 +122,16 @@ def play(
     synchronies = [synchrony for synchrony, _ in attention]
     if shuffle_synchrony:
         Random(f"shuffle {seed}").shuffle(synchronies)
-    trials = []
+    seat, trials = _Seat(model, rules), []
     for index, (pass_, number) in enumerate(showings):
         name, theirs, prior = f"object_{number}", partner.owns(number, pass_), partner.prior(number)
-        before = synchronies[index - 1] if index else nan
-        decision = model.decide(name, before, prior, event_id=f"{seed}/{index}")
+        mine = seat.show(f"{seed}/{index}", name, prior)
         reaches, reach_s = theirs != attention[index][1], reaction_s(random)
-        touches = rules.touches(_arrival_s(decision, random), reach_s if reaches else inf)
-        model.observe(name, touches[0], rules.seen(*touches), synchrony=synchronies[index])
+        touches = rules.touches(mine.arrival_s(random), reach_s if reaches else inf)
+        seat.synchrony = synchronies[index]
+        seat.close(*touches)
         trials.append(
-            TrialResult(
-                pass_, name, theirs, bool(decision.action), reaches, *touches, decision.wait_s
-            )
+            TrialResult(pass_, name, theirs, mine.reaches, reaches, *touches, mine.wait_s)
         )
     return trials
 
@@ -92,14 +139,14 @@ def play(
 def duel(first: Model, second: Model, seed: int, rules: Rules = USUAL_RULES) -> list[TrialResult]:
     """One session of two models, with unknown synchrony. Give each its own `agent_name`."""
     random = Random(seed)
-    trials = []
+    seats, trials = (_Seat(first, rules), _Seat(second, rules)), []
     for index, (pass_, number) in enumerate(rules.showings(random)):
         name, event_id = f"object_{number}", f"{seed}/{index}"
-        mine, other = (model.decide(name, nan, event_id=event_id) for model in (first, second))
-        touches = rules.touches(_arrival_s(mine, random), _arrival_s(other, random))
-        first.observe(name, touches[0], rules.seen(*touches))
-        second.observe(name, touches[1], rules.seen(*touches[::-1]))
-        reaches = bool(mine.action), bool(other.action)
+        mine, other = (seat.show(event_id, name) for seat in seats)
+        touches = rules.touches(mine.arrival_s(random), other.arrival_s(random))
+        seats[0].close(*touches)
+        seats[1].close(*touches[::-1])
+        reaches = mine.reaches, other.reaches
         trials.append(TrialResult(pass_, name, reaches[1], *reaches, *touches, mine.wait_s))
     return trials
 

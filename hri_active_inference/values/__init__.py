@@ -3,9 +3,12 @@
 from .agent import Agent
 from .arrays import Stamps, Vectors
 from .trials import (
+    RECORDER,
     Action,
     Input,
     Intention,
+    Notice,
+    NoticeKind,
     ObjectEvent,
     Outcome,
     Output,
@@ -14,13 +17,18 @@ from .trials import (
     ReachState,
     Settings,
     Touch,
+    TouchSensing,
+    new_run_id,
 )
 
 __all__ = [
+    "RECORDER",
     "Action",
     "Agent",
     "Input",
     "Intention",
+    "Notice",
+    "NoticeKind",
     "ObjectEvent",
     "Outcome",
     "Output",
@@ -30,5 +38,7 @@ __all__ = [
     "Settings",
     "Stamps",
     "Touch",
+    "TouchSensing",
     "Vectors",
+    "new_run_id",
 ]

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
+from uuid import uuid4
 
 from .agent import Agent
+
+RECORDER = "recorder"  # as the `source` of what a recording says of itself
 
 
 class Action(IntEnum):
@@ -21,6 +24,14 @@ class ReachState(IntEnum):
     COMPLETED = 2
     FAILED = 3
     ABORTED = 4
+
+
+class NoticeKind(IntEnum):
+    UNKNOWN = 0
+    BEGAN = 1
+    ENDED = 2
+    INTERRUPTED = 3
+    LOST = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +58,7 @@ class Touch:
     stamp_ns: int
     event_id: str
     who: Agent | None  # None: the sender did not say
+    timed: bool = True  # False: it came with no usable stamp, and has that of its arrival
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +77,29 @@ class Settings:
     partner_id: str
     parameters: Mapping[str, Any]
     beliefs: str = ""
+    run_id: str = ""
+
+
+def new_run_id(node: str) -> str:
+    return f"{node} {uuid4().hex[:12]}"
+
+
+@dataclass(frozen=True, slots=True)
+class TouchSensing:
+    stamp_ns: int
+    source: str
+    sensed: bool
+    valid_for_ns: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    stamp_ns: int
+    source: str
+    kind: NoticeKind
+    topic: str = ""
+    count: int = 0
+    until_ns: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +139,9 @@ class Outcome:
     reason: str
     beliefs: Mapping[str, float]
     settings_revision: int
+    late: bool = False
 
 
-Input = Settings | ObjectEvent | Touch | Reach
+# Inputs with one stamp are taken in this order.
+Input = Notice | Settings | TouchSensing | ObjectEvent | Reach | Touch
 Output = Intention | Outcome

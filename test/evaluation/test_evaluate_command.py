@@ -71,7 +71,7 @@ def test_the_partner_follows_recorded_settings_but_not_selfs_beliefs(tmp_path, d
         Settings(to_ns(at_s), "inference", n, "", parameters, inference.dump_beliefs(model, ""))
         for n, at_s in enumerate((1, 24), 1)
     ]
-    rows = decide(saved(tmp_path / "bag", replace(shared_out(), settings=settings)))
+    rows = decide(saved(tmp_path / "bag", replace(shared_out(), other_inputs=settings)))
     assert {row["gamma"] for row in rows} == {"0.2"}
     assert of("self", rows, "action") == list("101010")
     assert of("partner", rows, "action") == list("000100")

@@ -1,5 +1,7 @@
 """`hri-aif fit`, and the likelihood beneath it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,10 +11,10 @@ from support.studies import own_view, saved, shared_out, strict_json, without_ga
 
 from hri_active_inference.evaluation.fitting import fit
 from hri_active_inference.evaluation.likelihood import FITTED, Likelihood
-from hri_active_inference.evaluation.playback import PREDICTED, Script
 from hri_active_inference.evaluation.statistics import NotComputed
 from hri_active_inference.parameters import load_config
 from hri_active_inference.parameters.model import ModelParameters
+from hri_active_inference.session.transcript import PREDICTED, Transcript
 
 TRUTH = {"alpha": 0.4, "kappa": 0.5, "tau": 0.25}
 
@@ -25,19 +27,21 @@ def person(seed, objects, showings, **parameters):
         for _ in range(showings)
         for name in range(objects)
     ]
-    script = Script.of(own_view(without_gaze(trials)))
-    return script.acted(ModelParameters(**TRUTH | parameters), random)
+    transcript = own_view(without_gaze(trials)).transcript
+    return transcript.acted(ModelParameters(**TRUTH | parameters), random)
 
 
-def estimate(script, **base):
-    return Likelihood(script, ModelParameters(**base)).maximise(np.ones(len(script.showings), bool))
+def estimate(transcript, **base):
+    return Likelihood(transcript, ModelParameters(**base)).maximise(
+        np.ones(len(transcript.trials), bool)
+    )
 
 
 def table_of(path, people):
     rows = [
         (pair, s.object_id, int(s.self_touched), int(s.partner_touched))
-        for pair, script in enumerate(people)
-        for s in script.showings
+        for pair, transcript in enumerate(people)
+        for s in transcript.trials
     ]
     frame = pd.DataFrame(rows, columns=["pair", "object_id", "a_touched", "b_touched"])
     frame.assign(participant="../p" + frame["pair"].astype(str), partner="bot").to_csv(path)
@@ -55,15 +59,15 @@ def test_known_parameters_are_recovered():
 
 @pytest.mark.parametrize("variant", [{}, {"gamma_on": "kl", "kl": "successive"}])
 def test_the_maximum_is_that_of_the_models_own_probabilities(variant):
-    script = person(1, 20, 20, **variant)
-    touched = np.array([showing.self_touched for showing in script.showings])
+    transcript = person(1, 20, 20, **variant)
+    touched = np.array([trial.self_touched for trial in transcript.trials])
 
     def log_likelihood(values):
         parameters = ModelParameters(**variant, **dict(zip(FITTED, values, strict=True)))
-        p = script.play(parameters)[:, PREDICTED.index("p_touch")]
+        p = transcript.play(parameters)[:, PREDICTED.index("p_touch")]
         return np.log(np.where(touched, p, 1 - p)).sum()
 
-    found = estimate(script, **variant)
+    found = estimate(transcript, **variant)
     best = [getattr(found.parameters, name) for name in FITTED]
     assert log_likelihood(best) == pytest.approx(found.log_likelihood)
     bounds = [(0.01, 1), (0, 3), (0.15, 10)]
@@ -87,7 +91,7 @@ def test_with_two_showings_alpha_cannot_be_told_and_keeps_its_value():
 )
 def test_where_there_is_no_maximum_there_is_no_number(trials, cause):
     with pytest.raises(NotComputed, match=cause):
-        estimate(Script.of(own_view(without_gaze(trials))))
+        estimate(own_view(without_gaze(trials)).transcript)
 
 
 def test_fit_writes_configs_that_load_and_predict_held_out_trials_better(tmp_path):
@@ -117,16 +121,18 @@ def test_fit_says_what_its_recovery_check_did_not_recover(tmp_path):
 
 
 def test_held_out_trials_play_no_part_in_their_own_fit(tmp_path):
-    script = person(5, 10, 20)
-    last = script.showings[-1]
-    changed = Script([*script.showings[:-1], last._replace(self_touched=not last.self_touched)], [])
+    transcript = person(5, 10, 20)
+    last = transcript.trials[-1]
+    changed = Transcript(
+        [*transcript.trials[:-1], replace(last, self_touched=not last.self_touched)], []
+    )
     totals = []
-    for number, each in enumerate((script, changed)):
+    for number, each in enumerate((transcript, changed)):
         table = table_of(tmp_path / f"{number}.csv", [each])
         comparison = fit([table], tmp_path / "fit", recoveries=0, jobs=1).comparison
         totals.append(100 * comparison.set_index("model")["log_loss"])
-    earlier = Likelihood(script, ModelParameters()).maximise(np.arange(200) < 100).parameters
-    p = script.play(earlier)[-1, PREDICTED.index("p_touch")]
+    earlier = Likelihood(transcript, ModelParameters()).maximise(np.arange(200) < 100).parameters
+    p = transcript.play(earlier)[-1, PREDICTED.index("p_touch")]
     change = (totals[1] - totals[0])["dual_layer, fitted to the person"]
     assert abs(change) == pytest.approx(abs(np.log(p / (1 - p))))
 

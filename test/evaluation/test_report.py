@@ -148,7 +148,7 @@ def test_a_robots_report_tells_what_it_did_and_scores_no_self(page, tmp_path):  
     recording = with_labels(recording, lambda labels: {"owner": next(owners)})
     settings = [Settings(1, "inference", 1, "", {"role": "robot"})]
     evaluation = evaluate(
-        [saved(tmp_path / "bag", replace(recording, settings=settings))], tmp_path
+        [saved(tmp_path / "bag", replace(recording, other_inputs=settings))], tmp_path
     )
     assert opened(page, evaluation.report) == ["Main findings", "The session", "About this run"]
     assert "its own 2 of 2 times, and for its partner's 0 of 2" in evaluation.findings[1]

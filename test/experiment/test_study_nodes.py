@@ -25,7 +25,7 @@ from hri_active_inference.messages import topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.recordings import Bag, read_bag, read_table
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.values import Action, Agent
+from hri_active_inference.values import Action, Agent, Settings
 
 
 @pytest.fixture(scope="class")
@@ -99,8 +99,8 @@ class TestStudy:
         assert len(set(ids)) == len(ids) >= 8
 
         last = recordings[-1]
-        assert {entry.source for entry in last.settings} == {"inference", "synchrony"}
-        assert not any("kettle" in entry.beliefs for entry in last.settings)
+        assert {entry.source for entry in last.of(Settings)} == {"inference", "synchrony"}
+        assert not any("kettle" in entry.beliefs for entry in last.of(Settings))
         assert actions(lab.folder / names[-1], "/intentions")[0][2] == 0.5
         assert last.gaze[Agent.SELF].frame_id == "partner_head", "di sits in seat 2"
         assert last.gaze[Agent.PARTNER].valid.all(), "only the bot never blinks"

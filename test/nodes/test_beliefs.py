@@ -118,10 +118,22 @@ def test_with_no_room_to_write_outcomes_wait_and_decisions_go_on(world, folder):
     assert "whisk" in (folder / "p8.json").read_text()
 
 
-def test_killed_mid_trial_it_goes_on_with_the_partner_it_had(world):
+def test_a_second_node_may_not_use_the_same_beliefs(world, folder):
     meet(world, "p10")
+    settings = {"partner_id": "p10", "beliefs_dir": str(folder)}
+    second = world.graph.start("inference", settings, namespace="other")
+    assert second.process.wait(120) == 1
+    world.graph.running.remove(second)
+    assert "p10.json: another inference node is using these beliefs" in second.log
     assert takes(world)
+
+
+def test_after_a_kill_it_runs_with_the_partner_that_it_is_given_and_says_so(world):
+    meet(world, "p11")
+    assert "the partner is 'p11'" in world.nodes["inference"].log
     world.graph.stop(world.nodes["inference"], signal.SIGKILL)
     world.start("inference")
+    assert "the partner is 'first'" in world.nodes["inference"].log
+    assert not takes(world)
+    assert switch(world, "p11").success
     assert takes(world)
-    assert world.graph.diagnostic(world.nodes["inference"], "partner_id") == "p10"

@@ -72,7 +72,7 @@ def test_recorded_beliefs_and_changes_of_settings_are_followed_with_no_gaze(tmp_
     recording = Recording(
         events=[event(at_s, f"e{at_s}", duration_s=1) for at_s in (2, 4, 6, 8)],
         touches=[touch(8.5, "e8")],
-        settings=[
+        other_inputs=[
             Settings(to_ns(1), "inference", 1, "p1", {}, inference.dump_beliefs(knows_cup, "p1")),
             Settings(to_ns(3.5), "inference", 2, "p1", {"gamma0": 0.4}),
             Settings(to_ns(5.5), "inference", 3, "p2", {}, blank_beliefs("p2")),
@@ -93,8 +93,8 @@ def simulated():
 
 def test_a_lost_sample_fails_the_replay(graph, simulated, tmp_path):
     class Lossy(Replay):
-        def _messages(self):
-            return islice(super()._messages(), 1, None)
+        def _stream(self):
+            return islice(super()._stream(), 1, None)
 
     start_nodes(graph, simulated)
     with (
@@ -105,6 +105,6 @@ def test_a_lost_sample_fails_the_replay(graph, simulated, tmp_path):
 
 
 def test_a_node_that_dies_fails_the_replay(graph, simulated, tmp_path):
-    victim = start_nodes(graph, simulated)[1].process
+    victim = start_nodes(graph, simulated)[0].process
     with BagWriter(tmp_path / "out") as out, pytest.raises(HriError, match="/inference ended"):
         Replay(graph, simulated, {}, out).run(4, lambda _: victim.send_signal(signal.SIGKILL))

@@ -19,6 +19,7 @@ from hri_active_inference.values import (
     ReachState,
     Settings,
     Touch,
+    TouchSensing,
 )
 
 names = st.sampled_from("abcdef")
@@ -48,9 +49,9 @@ class Referee:
         self.session = Session(
             Settings(0, "inference", 1, "", {"model": model, "guard_doubt": 0}),
             windows=self.window,
-            touches_reported=lambda: True,
             refuse=lambda cause, text: None,
         )
+        self.session.submit(TouchSensing(0, "referee", True), 0)
         self.observed = 0
         observe = self.session.model.observe
 
@@ -90,7 +91,7 @@ class Referee:
 
     def wait(self, seconds):
         self.now_ns += to_ns(seconds)
-        self.check(self.session.advance(self.now_ns) + self.session.watch_gaze(self.now_ns))
+        self.check(self.session.advance(self.now_ns))
 
     def jump(self, seconds):
         self.now_ns += to_ns(seconds)

@@ -15,8 +15,6 @@ def test_who_touches():
     assert first_only.touches(0.5, 0.6) == (True, False)
     assert first_only.touches(3.1, inf) == first_only.touches(inf, inf) == (False, False)
     assert all_land.touches(0.5, 0.6) == (True, True)
-    assert first_only.seen(True, False) is None
-    assert all_land.seen(True, False) is False
 
 
 def test_score_of_a_session_counted_on_paper():

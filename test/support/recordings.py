@@ -40,8 +40,10 @@ def session(count=200):
         gaze={Agent.SELF: own, Agent.PARTNER: stream(count, seed=1)},
         events=[event],
         touches=[Touch(S + 9, "e1", Agent.PARTNER)],
-        reaches=[Reach(S + 7, "e1", ReachState.STARTED, "go")],
-        settings=[Settings(S, "inference", 1, "p1", {"gamma0": 0.5})],
+        other_inputs=[
+            Settings(S, "inference", 1, "p1", {"gamma0": 0.5}),
+            Reach(S + 7, "e1", ReachState.STARTED, "go"),
+        ],
     )
 
 
@@ -52,8 +54,7 @@ def assert_same(found, expected):
         assert found.gaze[agent].channels().keys() == wanted.channels().keys()
         for name, values in wanted.channels().items():
             np.testing.assert_allclose(found.gaze[agent].channel(name), values, atol=1e-9)
-    for name in ("events", "touches", "reaches", "settings"):
-        assert list(getattr(found, name) or ()) == list(getattr(expected, name) or ())
+    assert found.inputs() == expected.inputs()
 
 
 def gaze_lines(count=50, start_s=0.0, seed=0, directions=None):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hri_active_inference.evaluation.decisions import RecordedWindows
+from hri_active_inference.evaluation.windows import MeasuredWindows
 from hri_active_inference.recordings import Bag, BagWriter, read_bag, read_table
 from hri_active_inference.synchrony import Status
 from support.cli import hri_aif
@@ -44,6 +44,6 @@ def check_running_nodes_agree_with_evaluate(graph, bag, folder):
     # Each trial's log starts at its onset, so no decision has a window: compare all of them.
     with Bag(folder / "outputs") as outputs:
         windows = values_in(outputs, "/synchrony")
-    offline = RecordedWindows(recording, {})
+    offline = MeasuredWindows(recording, {})
     assert sum(window.status is Status.OK for window in windows) > 300
     assert list(map(repr, windows)) == [repr(offline(window.closed_ns)) for window in windows]

@@ -5,7 +5,15 @@ from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.session import Session
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import Status, Window
-from hri_active_inference.values import Agent, Intention, ObjectEvent, Outcome, Settings, Touch
+from hri_active_inference.values import (
+    Agent,
+    Intention,
+    ObjectEvent,
+    Outcome,
+    Settings,
+    Touch,
+    TouchSensing,
+)
 
 HOP_NS, ALLOWANCE_NS = to_ns(0.04), to_ns(0.1)
 
@@ -41,9 +49,9 @@ class Bench:
         self.session = Session(
             Settings(to_ns(begun_s), "inference", 1, "", parameters),
             windows=windows,
-            touches_reported=lambda: reported,
             refuse=lambda cause, text: self.refused.append(cause),
         )
+        self.submit(TouchSensing(0, "bench", reported))
 
     def submit(self, *values, at_s=None):
         """Returns the last output, if these inputs gave one."""
@@ -54,7 +62,7 @@ class Bench:
         return self.outputs[-1] if len(self.outputs) > before else None
 
     def advance(self, to_s):
-        outputs = self.session.advance(to_ns(to_s)) + self.session.watch_gaze(to_ns(to_s))
+        outputs = self.session.advance(to_ns(to_s))
         self.outputs += outputs
         return outputs
 

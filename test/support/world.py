@@ -30,9 +30,9 @@ class World:
     def __init__(self, graph, namespace, **parameters):
         self.graph, self.namespace, self.now_ns = graph, f"/{namespace}", to_ns(1000)
         self.parameters = {"use_sim_time": True, "arrangement": "side_by_side", **parameters}
-        self.nodes, self.step_ns = {}, to_ns(0.1)
+        self.nodes, self.step_ns, self.self_rate_hz = {}, to_ns(0.1), 120
         self._clock = graph.publisher(f"{self.namespace}/clock", Clock)
-        self._gaze = {
+        self.gaze = {
             Agent.SELF: graph.publisher(f"{self.namespace}/self/gaze"),
             Agent.PARTNER: graph.publisher(f"{self.namespace}/tracker", qos=wire.SENSOR, kind=GAZE),
         }
@@ -59,7 +59,7 @@ class World:
         graph.wait_heard(nodes["synchrony"], f"{self.namespace}/synchrony", by=2)
         outputs = (f"{self.namespace}/{topic}" for topic in ("intentions", "outcomes", "gamma"))
         graph.wait_heard(nodes["inference"], *outputs)
-        graph.wait(lambda: all(p.get_subscription_count() for p in self._gaze.values()), "a match")
+        graph.wait(lambda: all(p.get_subscription_count() for p in self.gaze.values()), "a match")
         self.tell_time(
             lambda: all(graph.diagnostic(n, "clock") == "running" for n in nodes.values())
         )
@@ -80,14 +80,14 @@ class World:
         """Let time pass. `partner` makes the partner's samples from their stamps, or is None."""
         for _ in range(round(to_ns(seconds) / self.step_ns)):
             for agent, make, rate in (
-                (Agent.SELF, looking_around, 120),
+                (Agent.SELF, looking_around, self.self_rate_hz),
                 (Agent.PARTNER, partner, rate_hz),
             ):
                 stamps = self.now_ns + np.arange(1, rate * self.step_ns // 10**9 + 1) * (
                     10**9 // rate
                 )
                 for message in encode_gaze(make(stamps)) if make else ():
-                    self._gaze[agent].publish(message)
+                    self.gaze[agent].publish(message)
             self.now_ns += self.step_ns
             self.tell_time(self._window_is_current)
         return self.windows[-1]

@@ -95,7 +95,7 @@ class ManagedNode(LifecycleNode):
         """ROS time, which falls only by a jump. It is 0 until a simulated clock starts."""
         step_ns = self._jumps.advance(self.ros_ns())
         now_ns = self._jumps.now_ns
-        if step_ns and self.state == "active" and not getattr(self.settings, "lossless", False):
+        if step_ns and self.state == "active":
             self.health.problem("clock_jump", f"the clock jumped by {to_seconds(step_ns):+.2f} s")
             self.clock_jumped(backward=step_ns < 0)
         return now_ns

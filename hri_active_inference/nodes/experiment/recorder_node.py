@@ -1,5 +1,6 @@
 """Records a namespace's inputs and outputs to a bag that `hri-aif evaluate` takes as it is."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -12,18 +13,21 @@ from std_srvs.srv import Trigger
 from hri_active_inference.errors import HriError
 from hri_active_inference.experiment.attempts import set_aside
 from hri_active_inference.experiment.topics import MIRROR, RECORDING
-from hri_active_inference.messages import decode, topics
+from hri_active_inference.messages import decode, encode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
+from hri_active_inference.nodes.common.matching import MatchingSubscription
 from hri_active_inference.nodes.common.run import run
+from hri_active_inference.nodes.common.touch_publishers import has_plain_touch_publisher
 from hri_active_inference.parameters.experiment import RecorderParameters
 from hri_active_inference.recordings import BagWriter
 from hri_active_inference.srv import FilePath
-from hri_active_inference.values import Settings
+from hri_active_inference.values import RECORDER, Notice, NoticeKind, Settings, TouchSensing
 
 # The mirror's inputs are the same ones, swapped, so only its decisions are kept.
 _TOPICS = [*topics.TOPICS, *(f"{MIRROR}/{topic}" for topic in topics.named("output"))]
 _FLUSH_S = 0.5
+_TICK_S, _TICKS_REMEMBERED = 0.1, 10
 
 
 class RecorderNode(ManagedNode):
@@ -37,17 +41,20 @@ class RecorderNode(ManagedNode):
         self._closing = ExitStack()
         self._written, self._failure = 0, ""
         self._heartbeat = self.publisher(RECORDING, String)
+        self._awake_ns = deque([self.now_ns()], maxlen=_TICKS_REMEMBERED)
         self._inputs = [
-            self.subscribe(
+            MatchingSubscription(
+                self,
                 topic,
                 partial(self._write, topic),
-                qos=wire.SENSOR if topic in topics.GAZE.values() else None,
                 raw=True,
                 expect="nothing",
+                on_lost=partial(self._on_lost, topic),
             )
             for topic in _TOPICS
             if topic != topics.SETTINGS
         ]
+        self.add_timer(_TICK_S, self._tick)
         self.add_timer(_FLUSH_S, self._upkeep)
         self.serve("~/start", FilePath, self._on_start)
         self.serve("~/finish", Trigger, self._on_finish)
@@ -84,8 +91,7 @@ class RecorderNode(ManagedNode):
         if not name:
             raise HriError("give the path of a new bag")
         path = Path(name).expanduser().absolute()
-        for subscription in self._inputs:
-            wire.drain(subscription)  # what came before is not this bag's
+        self._drain()  # what came before is not this bag's
         with self._stopping_on_failure(path):
             self._bag = self._closing.enter_context(BagWriter(path))
         self._written, self._failure = 0, ""
@@ -99,13 +105,17 @@ class RecorderNode(ManagedNode):
             raw=True,
         )
         self._closing.callback(self.destroy_subscription, self._settings_topic)
+        self._note(Notice(self.now_ns(), RECORDER, NoticeKind.BEGAN))
+        self._has_touch_publisher: bool | None = None
+        self._tick()
         self.get_logger().info(f"recording to {path}")
         return path
 
     def _close(self, bag: BagWriter) -> Path:
-        for subscription in (self._settings_topic, *self._inputs):
-            wire.drain(subscription)
+        wire.drain(self._settings_topic)
+        self._drain()
         self._release_settings()
+        self._note(Notice(self.now_ns(), RECORDER, NoticeKind.ENDED))
         if self._bag is None:
             raise HriError(f"{bag.path}: its last messages could not be written")
         with self._stopping_on_failure(bag.path):
@@ -138,14 +148,29 @@ class RecorderNode(ManagedNode):
                 self._bag.write(topic, self.now_ns(), raw)
             self._written += 1
 
+    def _drain(self) -> None:
+        for matching in self._inputs:
+            wire.drain(matching.subscription)
+
+    def _note(self, value: Notice | TouchSensing) -> None:
+        self._write(topics.OF_VALUE[type(value)].name, encode(value))
+
+    def _on_lost(self, topic: str, count: int) -> None:
+        """DDS tells of a loss when the next message comes, which is soon after a stall."""
+        if self._bag:
+            since_ns, now_ns = self._awake_ns[0], self.now_ns()
+            self._note(Notice(since_ns, RECORDER, NoticeKind.LOST, topic, count, now_ns))
+            self.health.problem("lost", f"{count} messages of {topic} are missing from the bag")
+
+    def _tick(self) -> None:
+        self._awake_ns.append(self.now_ns())
+        if self._bag and (is_there := has_plain_touch_publisher(self)) != self._has_touch_publisher:
+            self._has_touch_publisher = is_there
+            self._note(TouchSensing(self.now_ns(), RECORDER, is_there))
+
     def _upkeep(self) -> None:
         if self._bag:
-            # An empty topic says that nobody touched, and a missing one that nobody would know.
-            # A controller, which also publishes reaches, reports only its own touches.
-            touches, reaches = map(self.resolve_topic_name, (topics.TOUCHES, topics.REACHES))
             with self._stopping_on_failure(self._bag.path):
-                if self.count_publishers(touches) > self.count_publishers(reaches):
-                    self._bag.add_topic(topics.TOUCHES)
                 self._bag.flush()
         elif self._failure:
             self.health.problem("not_recording", self._failure, error=True)

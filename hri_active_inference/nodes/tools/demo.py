@@ -8,7 +8,8 @@ from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.evaluation.decisions import Config, TrialRecord, join_trials
+from hri_active_inference.evaluation.decisions import TrialRecord, join_trials
+from hri_active_inference.evaluation.recorded_settings import Config
 from hri_active_inference.experiment.status import FINISHED, TaskStatus
 from hri_active_inference.experiment.topics import TASK_STATUS
 from hri_active_inference.messages import topics

@@ -1,11 +1,16 @@
-"""A recording through the live nodes, over DDS, with nothing lost and nothing late."""
+"""A recording through the live nodes, over DDS, with nothing lost and nothing late.
+
+The nodes run as they do live. The player keeps them in step: it moves `/clock` on, and sends each
+input, only once they have dealt with all that came before.
+"""
 
 import time
-from bisect import bisect_left
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from heapq import merge
+from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
@@ -14,169 +19,236 @@ from rosgraph_msgs.msg import Clock
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.evaluation import decisions
-from hri_active_inference.evaluation.decisions import Config, Decisions
-from hri_active_inference.messages import decode, encode, encode_gaze, topics
+from hri_active_inference.evaluation.decisions import Decisions, TrialRecord
+from hri_active_inference.evaluation.recorded_settings import (
+    Config,
+    inference_settings,
+    synchrony_settings,
+)
+from hri_active_inference.evaluation.windows import uses_recorded_windows
+from hri_active_inference.messages import decode, encode, encode_gaze, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.recordings import BagWriter, Recording
-from hri_active_inference.srv import ApplySettings
+from hri_active_inference.session import stamp_order
+from hri_active_inference.session.arrival import as_sent
+from hri_active_inference.srv import ApplySettings, GetProgress
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.values import Action, Agent, Intention, ObjectEvent, Output, Reach, Touch
+from hri_active_inference.synchrony import Window
+from hri_active_inference.values import Action, Input, Intention, Output, Settings
 
 from .private_graph import PrivateGraph
 
-_STEP_S = 0.01
 _LEAD_IN_NS = to_ns(1.0)
-_MAX_STEP_NS = to_ns(0.25)
-_MAX_WINDOW_LAG_NS = to_ns(0.5)  # how far the player may run ahead of each node
-_MAX_TRIAL_LAG_NS = to_ns(5.0)
-_INPUT_TOPICS = {ObjectEvent: topics.OBJECT_EVENTS, Touch: topics.TOUCHES, Reach: topics.REACHES}
+_SMALLEST_STEP_S = 0.01
+_LARGEST_STEP_NS = to_ns(0.5)  # a node takes a second for a jump of the clock
+_RETELL_S = 0.05  # /clock is best effort
 _OUTPUTS = {
     "synchrony": (topics.SYNCHRONY, topics.BREAKDOWNS, topics.SETTINGS),
-    "inference": (topics.INTENTIONS, topics.OUTCOMES, topics.GAMMA, topics.SETTINGS),
+    "inference": (*topics.named("output"), topics.GAMMA, topics.SETTINGS),
 }
 
 
 def node_parameters(recording: Recording, config: Config) -> dict[str, dict[str, Any]]:
-    """What each node must be started with to replay this recording."""
-    replaying = {"use_sim_time": True, "lossless": True}
-    return {
-        "synchrony": decisions.synchrony_parameters(recording, config).model_dump() | replaying,
-        "inference": {**decisions.inference_settings(recording, config)[0].parameters, **replaying},
-    }
+    """The nodes that replay this recording, and what each must be started with."""
+    nodes = {"inference": dict(inference_settings(recording, config)[0].parameters)}
+    if _is_measured(recording, config):
+        first = synchrony_settings(recording, config)[0]
+        nodes["synchrony"] = {**first.parameters, "lossless": True}
+    return {node: parameters | {"use_sim_time": True} for node, parameters in nodes.items()}
+
+
+def _is_measured(recording: Recording, config: Config) -> bool:
+    return bool(recording.gaze) and not uses_recorded_windows(recording, config)
 
 
 class Replay:
-    """Plays a recording to nodes started with `node_parameters`, and keeps what they publish.
-
-    It never runs far ahead of them, so a slow machine or a high rate only slows it down.
-    """
+    """Plays a recording to nodes started with `node_parameters`, and keeps what they publish."""
 
     def __init__(
         self, graph: PrivateGraph, recording: Recording, config: Config, bag: BagWriter
     ) -> None:
-        self._graph, self._recording, self._config, self._bag = graph, recording, config, bag
+        self._graph, self._recording, self._bag = graph, recording, bag
+        self._is_measured = _is_measured(recording, config)
         # Which trials there are, when they close and who touched do not depend on gaze.
-        self._expected = decisions.decide(replace(recording, gaze={}), config)
-        trials = self._expected.trials
-        self._due_ns = sorted(v.stamp_ns for trial in trials for v in (trial.event, trial.outcome))
-        ends = [int(s.stamp_ns[i]) for s in recording.gaze.values() if len(s) for i in (0, -1)]
-        stamps = ends + [value.stamp_ns for value in decisions.trial_inputs(recording)]
+        self._expected = decisions.decide(replace(recording, gaze={}, windows=()), config)
+        self._first_run, *later_runs = synchrony_settings(recording, config)
+        settings = inference_settings(recording, config)
+        self._inputs = sorted(
+            [
+                *settings,
+                *(later_runs if self._is_measured else ()),
+                *decisions.trial_inputs(recording, settings[0]),
+            ],
+            key=stamp_order,
+        )
+        closings = sorted(trial.outcome.stamp_ns for trial in self._expected.trials)
+        self._closings = deque(closings)
+        stamps = [int(s.stamp_ns[i]) for s in recording.gaze.values() if len(s) for i in (0, -1)]
+        stamps += [event.stamp_ns for event in recording.events] + closings
         self._start_ns = self._now_ns = max(1, min(stamps) - _LEAD_IN_NS)
-        self._end_ns = max(stamps + self._due_ns)
+        self._end_ns = max(stamps)
         self._outputs: list[Output] = []
-        self._window: Any = None
-        timing = decisions.synchrony_parameters(recording, config)
-        self._next_close_ns = max(self._start_ns, to_ns(timing.hop_s + timing.gaze_allowance_s))
-        self._windows_lost = False
+        self._window: Window | None = None
+        self._next_close_ns = 0
+        self._delivered = 0  # inputs and windows that the inference node must have taken
 
     def run(self, rate: float, progress: Callable[[float], object] = bool) -> Decisions:
         """Play at `rate` times real time, telling `progress` the share done. Raises on any loss."""
-        publishers = self._connect()
-        messages = self._messages()
-        pending = next(messages, None)
-        started_s = time.monotonic()
-        while not self._is_done():
-            paced_ns = self._start_ns + (time.monotonic() - started_s) * rate * 1e9
-            self._now_ns = int(max(self._now_ns, min(paced_ns, self._now_ns + _MAX_STEP_NS)))
-            while pending and pending[0] <= self._now_ns:
-                publishers[pending[1]].publish(pending[2])
-                pending = next(messages, None)
-            self._tell_time()
-            self._wait_for_nodes(time.monotonic() + _STEP_S)
-            progress(
-                min(1.0, (self._now_ns - self._start_ns) / max(1, self._end_ns - self._start_ns))
-            )
+        self._connect()
+        self._rate, self._progress, self._started_s = rate, progress, time.monotonic()
+        self._streamed = self._stream()
+        self._pending = next(self._streamed, None)
+        self._start_measuring(self._first_run)
+        self._step_to(self._start_ns)
+        for value in self._inputs:
+            if value.stamp_ns <= self._end_ns:
+                self._send(value)
+        self._play_until(self._end_ns)
+        while self._is_measured and (not self._window or self._window.end_ns < self._end_ns):
+            self._play_until(self._next_close_ns)  # its count of samples is then complete
+        expected = 2 * len(self._expected.trials)
+        self._graph.wait(lambda: len(self._outputs) >= expected, "the last outcome")
         trials = decisions.join_trials(self._recording.events, self._outputs)
         self._check(trials)
         return Decisions(trials, self._expected.notes)
 
-    def _connect(self) -> dict[str, Any]:
+    def _connect(self) -> None:
         graph = self._graph
-        inputs = [*topics.GAZE.values(), *_INPUT_TOPICS.values()]
-        if self._recording.touches is None:  # the node must see that nothing reports them
-            inputs.remove(topics.TOUCHES)
-        publishers = {topic: graph.publisher(topic) for topic in inputs}
+        inputs = [topic for topic in topics.named("input") if topic != topics.SETTINGS]
+        inputs += topics.named("gaze" if self._is_measured else "windows")
+        self._publishers = {
+            name: graph.publisher(name) for name in {*inputs, *topics.named("gaze")}
+        }
         self._clock = graph.publisher("/clock", Clock)
         for topic in dict.fromkeys(topic for names in _OUTPUTS.values() for topic in names):
             self._bag.add_topic(topic)
             graph.subscribe(topic, partial(self._on_output, topic), raw=True)
+        # What a node publishes before it has itself seen a subscriber is lost.
+        for node in ("inference", "synchrony") if self._is_measured else ("inference",):
+            for topic in _OUTPUTS[node]:
+                graph.wait_heard(f"/{node}", topic, by=2 if topic == topics.SYNCHRONY else 1)
+        for topic in inputs:
+            # The player hears the windows too.
+            least, heard_by = (
+                1 + (topic == topics.SYNCHRONY),
+                self._publishers[topic].get_subscription_count,
+            )
+            graph.wait(lambda: heard_by() >= least, f"a subscriber to {topic}")  # noqa: B023
 
-        for node, names in _OUTPUTS.items():
-            for topic in names:
-                graph.wait_heard(node, topic, by=2 if topic == topics.SYNCHRONY else 1)
-        graph.wait(
-            lambda: all(p.get_subscription_count() for p in publishers.values()),
-            "the nodes to start",
+    def _stream(self) -> Iterator[tuple[int, str, bytes]]:
+        """Gaze, and any windows that stand in for the synchrony node's."""
+        streams: list[Iterator[tuple[int, str, bytes]]] = [
+            zip(stream.stamp_ns.tolist(), repeat(topics.GAZE[agent]), encode_gaze(stream))
+            for agent, stream in self._recording.gaze.items()
+        ]
+        if not self._is_measured:
+            windows = self._recording.windows
+            streams.append(
+                (window.closed_ns, topics.SYNCHRONY, encode(window)) for window in windows
+            )
+        return iter(merge(*streams, key=itemgetter(0)))
+
+    def _send(self, value: Input) -> None:
+        if isinstance(value, Settings) and value.source == "synchrony":
+            self._play_until(value.stamp_ns - 1)
+            self._apply(value)
+            self._start_measuring(value)
+            return
+        self._play_until(value.stamp_ns)
+        if isinstance(value, Settings):
+            self._apply(value)
+        else:
+            self._publishers[topics.OF_VALUE[type(value)].name].publish(encode(as_sent(value)))
+            self._delivered += 1
+            self._wait_for_inference()
+
+    def _apply(self, settings: Settings) -> None:
+        message = deserialize_message(encode(settings), wire.topic_class(topics.SETTINGS))
+        answer = self._graph.call(
+            f"/{settings.source}/apply_settings", ApplySettings, settings=message
         )
-        for settings in decisions.inference_settings(self._recording, self._config):
-            message = deserialize_message(encode(settings), wire.topic_class(topics.SETTINGS))
-            answer = graph.call("/inference/apply_settings", ApplySettings, settings=message)
-            if not answer.success:
-                raise HriError(f"the inference node refused the settings: {answer.message}")
-        return publishers
+        if not answer.success:
+            raise HriError(f"the {settings.source} node refused the settings: {answer.message}")
 
-    def _messages(self) -> Iterator[tuple[int, str, Any]]:
-        def gaze(agent: Agent) -> Iterator[tuple[int, str, Any]]:
-            stream = self._recording.gaze[agent]
-            for stamp_ns, message in zip(stream.stamp_ns, encode_gaze(stream), strict=True):
-                yield int(stamp_ns), topics.GAZE[agent], message
+    def _start_measuring(self, run: Settings) -> None:
+        """Work out when this run's first window closes."""
+        hop_ns, allowance_ns = (to_ns(run.parameters[n]) for n in ("hop_s", "gaze_allowance_s"))
+        first_hop = max(1, -(-(run.stamp_ns - allowance_ns) // hop_ns))
+        self._next_close_ns = first_hop * hop_ns + allowance_ns
 
-        trials = (
-            (value.stamp_ns, _INPUT_TOPICS[type(value)], encode(value))
-            for value in decisions.trial_inputs(self._recording)
+    def _play_until(self, stamp_ns: int) -> None:
+        while self._now_ns < stamp_ns:
+            self._graph.spin_once(0)
+            paced_ns = self._start_ns + (time.monotonic() - self._started_s) * self._rate * 1e9
+            until_ns = min(stamp_ns, self._now_ns + _LARGEST_STEP_NS)
+            if paced_ns < min(until_ns, self._now_ns + to_ns(_SMALLEST_STEP_S) * self._rate):
+                self._graph.spin_once(_SMALLEST_STEP_S)
+                continue
+            # A trial must have the windows of its last moment before the clock closes it.
+            while self._closings and self._closings[0] - 1 <= self._now_ns:
+                self._closings.popleft()
+            if self._closings:
+                until_ns = min(until_ns, self._closings[0] - 1)
+            self._step_to(int(min(paced_ns, until_ns)))
+
+    def _step_to(self, stamp_ns: int) -> None:
+        self._now_ns = stamp_ns
+        while self._pending and self._pending[0] <= stamp_ns:
+            _, topic, raw = self._pending
+            self._publishers[topic].publish(raw)
+            self._delivered += topic == topics.SYNCHRONY
+            self._pending = next(self._streamed, None)
+        self._tell_time()
+        if self._is_measured:
+            self._wait(lambda: self._next_close_ns > stamp_ns, "synchrony")
+        self._wait_for_inference()
+        self._progress(
+            min(1.0, (stamp_ns - self._start_ns) / max(1, self._end_ns - self._start_ns))
         )
-        return iter(merge(trials, *map(gaze, self._recording.gaze), key=itemgetter(0)))
+
+    def _wait_for_inference(self) -> None:
+        def has_kept_up() -> bool:
+            answer = self._graph.call("/inference/get_progress", GetProgress)
+            return nanoseconds(answer.now) == self._now_ns and answer.inputs >= self._delivered
+
+        self._wait(has_kept_up, "inference")
+
+    def _wait(self, has_kept_up: Callable[[], bool], node: str) -> None:
+        def is_done() -> bool:
+            if time.monotonic() - self._told_s > _RETELL_S:
+                self._tell_time()
+            return has_kept_up()
+
+        self._graph.wait(is_done, f"the {node} node to keep up")
 
     def _tell_time(self) -> None:
         self._clock.publish(Clock(clock=wire.time(self._now_ns)))
         self._told_s = time.monotonic()
 
-    def _wait_for_nodes(self, earliest_s: float) -> None:
-        def have_kept_up() -> bool:
-            if time.monotonic() - self._told_s > 5 * _STEP_S:  # /clock is best effort
-                self._tell_time()
-            due = bisect_left(self._due_ns, self._now_ns - _MAX_TRIAL_LAG_NS)
-            return (
-                time.monotonic() >= earliest_s
-                and len(self._outputs) >= due
-                and self._now_ns - self._next_close_ns <= _MAX_WINDOW_LAG_NS
-            )
-
-        self._graph.wait(have_kept_up, "the nodes to keep up")
-
-    def _is_done(self) -> bool:
-        has_all_gaze = self._window is not None and self._window.end_ns >= self._end_ns
-        return has_all_gaze and len(self._outputs) >= len(self._due_ns)
-
     def _on_output(self, topic: str, raw: bytes) -> None:
         self._bag.write(topic, self._now_ns, raw)
-        if topic not in (topics.SYNCHRONY, topics.INTENTIONS, topics.OUTCOMES):
-            return
-        value = decode(wire.topic(topic).value, raw)
-        if topic == topics.SYNCHRONY:
-            self._windows_lost |= bool(self._window) and value.closed_ns != self._next_close_ns
-            self._window, self._next_close_ns = value, value.closed_ns + value.hop_ns
-        elif not (isinstance(value, Intention) and value.action is Action.WITHDRAW):
-            self._outputs.append(value)
+        if topic == topics.SYNCHRONY and self._is_measured:
+            self._window = window = decode(Window, raw)
+            self._next_close_ns = window.closed_ns + window.hop_ns
+            self._delivered += 1
+        elif topic in topics.named("output"):
+            value = decode(topics.TOPICS[topic].value, raw)
+            if not (isinstance(value, Intention) and value.action is Action.WITHDRAW):
+                self._outputs.append(value)
 
-    def _check(self, trials: list[decisions.TrialRecord]) -> None:
-        def facts(trial: decisions.TrialRecord) -> tuple[object, ...]:
+    def _check(self, trials: list[TrialRecord]) -> None:
+        def facts(trial: TrialRecord) -> tuple[object, ...]:
             outcome = trial.outcome
             return outcome.event_id, outcome.stamp_ns, outcome.self_touched, outcome.partner_touched
 
-        sent = sum(map(len, self._recording.gaze.values()))
-        late = [t for t in trials if t.intention.late and t.intention.window_end_ns is not None]
-        faults = {
-            f"{sent - self._window.samples_received} of {sent} gaze samples were lost": (
-                self._window.samples_received != sent
-            ),
-            f"{self._window.samples_ignored} gaze samples came too late or too fast": (
-                self._window.samples_ignored
-            ),
-            "synchrony windows were lost": self._windows_lost,
-            f"{len(late)} decisions were late": late,
-            "touches were lost": list(map(facts, trials))
-            != list(map(facts, self._expected.trials)),
-        }
-        if found := [text for text, happened in faults.items() if happened]:
-            raise HriError(f"the replay is not faithful: {'; '.join(found)}")
+        faults = []
+        if self._window:
+            sent = sum(map(len, self._recording.gaze.values()))
+            if lost := sent - self._window.samples_received:
+                faults.append(f"{lost} of {sent} gaze samples were lost")
+            if ignored := self._window.samples_ignored:
+                faults.append(f"{ignored} gaze samples came too late or too fast")
+        if list(map(facts, trials)) != list(map(facts, self._expected.trials)):
+            faults.append("touches were lost")
+        if faults:
+            raise HriError(f"the replay is not faithful: {'; '.join(faults)}")

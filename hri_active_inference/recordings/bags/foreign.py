@@ -18,9 +18,9 @@ from hri_active_inference.geometry.axes import from_ros
 from hri_active_inference.geometry.frames import axes_of
 from hri_active_inference.messages import decode_gaze, nanoseconds, topics
 from hri_active_inference.parameters.devices import GazeTopicParameters
-from hri_active_inference.recordings.clocks import by_stamp
 from hri_active_inference.recordings.gaze_columns import read_gaze
 from hri_active_inference.recordings.mapping import EventFields, GazeFields, Timed, TouchFields
+from hri_active_inference.recordings.recording import by_stamp
 from hri_active_inference.recordings.tables.cells import Cells, Header
 from hri_active_inference.recordings.tables.records import Records
 from hri_active_inference.stamps import NS_PER_S, to_ns

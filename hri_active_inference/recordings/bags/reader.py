@@ -11,16 +11,18 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import decode, decode_gaze, topics
 from hri_active_inference.recordings import clocks
 from hri_active_inference.recordings.mapping import GazeFields, SourceMap
-from hri_active_inference.recordings.recording import Recording
+from hri_active_inference.recordings.recording import Recording, by_stamp
 from hri_active_inference.stamps import to_seconds
-from hri_active_inference.values import Agent, Stamps
+from hri_active_inference.values import Agent, Settings, Stamps
 
 from . import tf_gaze
 from .bag import Bag
 from .definitions import differs_from_own
+from .implied import BagClock, with_implied_inputs
 from .roles import existing_topic, find_topics
 
 _CHUNK = 16384
+_TRIAL_ROLES = (topics.OBJECT_EVENTS, topics.TOUCHES)
 _TF_SOURCES = ("face:", "frame:")
 
 
@@ -40,7 +42,7 @@ def read_bag(
 
 
 def refuse_empty(recording: Recording) -> None:
-    if not (recording.gaze or recording.events or recording.touches or recording.settings):
+    if not (recording.gaze or recording.events or recording.touches or recording.of(Settings)):
         raise HriError(
             "it holds no gaze, events or touches that are recognised; `hri-aif info` lists its "
             "topics, and drafts a mapping for --map"
@@ -50,7 +52,11 @@ def refuse_empty(recording: Recording) -> None:
 def read_inputs(bag: Bag, mapping: SourceMap) -> Recording:
     """What an open bag holds of the nodes' inputs, which may be nothing."""
     named, foreign = _split(bag, mapping)
-    gaze, values = _read_own_types(bag, find_topics(bag.topics, named, foreign))
+    found = find_topics(bag.topics, named, foreign)
+    gaze, values, times = _read_own_types(bag, found)
+    clock = BagClock.of(values.get(topics.OBJECT_EVENTS, ()), times.get(topics.OBJECT_EVENTS, ()))
+    for role in values.keys() & set(topics.named("input")):
+        values[role] = list(map(clock.stamped, values[role], times[role]))
     if Agent.PARTNER not in gaze and not {*named, *foreign} & {topics.GAZE[Agent.PARTNER]}:
         gaze[Agent.PARTNER] = tf_gaze.face_gaze(bag, GazeFields())
     if foreign:
@@ -67,14 +73,22 @@ def read_inputs(bag: Bag, mapping: SourceMap) -> Recording:
         if topic.count and not bag.can_decode(topic.name)
     ]:
         bag.notes.append(f"skipped {', '.join(skipped)}, for which it has no definition")
-    return Recording(
+    others = [role for role in topics.named("input") if role not in _TRIAL_ROLES]
+    recording = Recording(
         gaze=gaze,
-        events=clocks.by_stamp(events),
-        touches=clocks.by_stamp(values[topics.TOUCHES]) if topics.TOUCHES in values else None,
-        reaches=clocks.by_stamp(values.get(topics.REACHES, ())),
-        settings=clocks.by_stamp(values.get(topics.SETTINGS, ())),
+        events=by_stamp(events),
+        touches=by_stamp(values[topics.TOUCHES]) if topics.TOUCHES in values else None,
+        other_inputs=by_stamp(value for role in others for value in values.get(role, ())),
+        # Gaze that is read in another way is not what the windows were measured from.
+        windows=()
+        if foreign.keys() & set(topics.named("gaze"))
+        else values.get(topics.SYNCHRONY, ()),
+        outputs=by_stamp(
+            value for role in topics.named("output") for value in values.get(role, ())
+        ),
         notes=[f"{bag.path}: {note}" for note in bag.notes],
     )
+    return with_implied_inputs(recording, clock, bag.span_ns)
 
 
 def _split(bag: Bag, mapping: SourceMap) -> tuple[dict[str, str], dict[str, Any]]:
@@ -99,7 +113,8 @@ def _split(bag: Bag, mapping: SourceMap) -> tuple[dict[str, str], dict[str, Any]
 
 def _read_own_types(
     bag: Bag, found: Mapping[str, str]
-) -> tuple[dict[Agent, GazeStream], dict[str, list[Any]]]:
+) -> tuple[dict[Agent, GazeStream], dict[str, list[Any]], dict[str, list[int]]]:
+    """Gaze; and by role, the other values and their bag times."""
     for role, name in found.items():
         topic = bag.topics[name]
         if topic.msgtype != topics.TOPICS[role].msgtype or differs_from_own(
@@ -120,10 +135,13 @@ def _read_own_types(
         parts[name].append(decode_gaze(raws[name]))
         raws[name].clear()
 
-    for name, _, raw in bag.messages(raws):
+    arrivals: dict[str, list[int]] = {name: [] for name in raws if name not in parts}
+    for name, time_ns, raw in bag.messages(raws):
         pending = raws[name]
         pending.append(raw)
-        if len(pending) == _CHUNK and name in parts:
+        if name in arrivals:
+            arrivals[name].append(time_ns)
+        elif len(pending) == _CHUNK:
             decode_pending(name)
     streams = {}
     for name in list(parts):
@@ -135,18 +153,19 @@ def _read_own_types(
         for role, name in found.items()
         if name not in streams
     }
-    return {agent: streams[name] for agent, name in sides.items()}, values
+    times = {role: arrivals[found[role]] for role in values}
+    return {agent: streams[name] for agent, name in sides.items()}, values, times
 
 
 def _tidy(bag: Bag, stream: GazeStream, agent: Agent) -> GazeStream:
-    role, stamped = topics.GAZE[agent], stream.stamp_ns != 0
-    if not stamped.any():
+    role, has_stamp = topics.GAZE[agent], stream.stamp_ns != 0
+    if not has_stamp.any():
         raise HriError(f"every stamp of {role} is 0; use `time: bag_time` in a mapping for --map")
-    if not stamped.all():
+    if not has_stamp.all():
         bag.notes.append(
-            f"dropped {(~stamped).sum()} samples of {role} stamped 0, which means no clock"
+            f"dropped {(~has_stamp).sum()} samples of {role} stamped 0, which means no clock"
         )
-        stream = stream[stamped]
+        stream = stream[has_stamp]
     _refuse_loop(stream.stamp_ns, role)
     stream = clocks.in_stamp_order(stream)
     if (np.diff(stream.stamp_ns) > clocks.MAX_GAP_NS).any():

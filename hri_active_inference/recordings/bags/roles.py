@@ -7,13 +7,9 @@ from hri_active_inference.messages import topics
 
 from .storage import Topic
 
-ROLES = (
-    *topics.GAZE.values(),
-    topics.OBJECT_EVENTS,
-    topics.TOUCHES,
-    topics.REACHES,
-    topics.SETTINGS,
-)
+ROLES = topics.named("gaze", "input")
+# What the nodes published is read only from beside the inputs, and never guessed by its type.
+_LIVE = topics.named("windows", "output")
 
 
 def existing_topic(name: str, available: Mapping[str, Topic]) -> str:
@@ -31,7 +27,7 @@ def find_topics(
 
     A role that is named as "" has none.
     """
-    if unknown := named.keys() - set(ROLES):
+    if unknown := named.keys() - {*ROLES, *_LIVE}:
         raise HriError(f"'{min(unknown)}' is not an input; those are {', '.join(ROLES)}")
     found = {role: existing_topic(name, available) for role, name in named.items() if name}
     namespaces = {_namespace(name, role) for role, name in found.items()} - {None}
@@ -62,7 +58,20 @@ def find_topics(
             raise _ambiguous(role, choices)
         if choices:
             found[role] = choices[0]
-    return found
+    return _live_topics(available, found.get(topics.OBJECT_EVENTS, ""), named) | found
+
+
+def _live_topics(
+    available: Mapping[str, Topic], events: str, named: Collection[str]
+) -> dict[str, str]:
+    namespace = _namespace(events, topics.OBJECT_EVENTS)
+    return {
+        role: name
+        for role in _LIVE
+        for name, topic in available.items()
+        if role not in named and topic.msgtype == topics.TOPICS[role].msgtype
+        if namespace and _namespace(name, role) == namespace
+    }
 
 
 def _namespace(name: str, role: str) -> str | None:

@@ -19,9 +19,12 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import encode, encode_gaze, topics
 from hri_active_inference.messages.layouts import own_store
-from hri_active_inference.recordings.clocks import by_stamp, in_stamp_order, span_ns
-from hri_active_inference.recordings.recording import Recording
+from hri_active_inference.recordings.clocks import in_stamp_order, span_ns
+from hri_active_inference.recordings.recording import Recording, by_stamp
+from hri_active_inference.session.arrival import as_sent
 from hri_active_inference.stamps import LAST_STAMP_NS
+from hri_active_inference.synchrony import Window
+from hri_active_inference.values import RECORDER, TouchSensing
 
 from .bag import OFFSET_ENTRY
 from .storage import zstd
@@ -120,13 +123,12 @@ def write_bag(
         raise HriError(
             f"{path}: a bag's stamps must lie after 0, which means no clock, and by 2038"
         )
-    values: dict[str, Any] = {
-        topics.SETTINGS: recording.settings or None,
-        topics.OBJECT_EVENTS: recording.events or None,
-        topics.REACHES: recording.reaches or None,
-        topics.TOUCHES: recording.touches,
-    }
-    values = {topic: entries for topic, entries in values.items() if entries is not None}
+    values: dict[str, list[Any]] = {} if recording.touches is None else {topics.TOUCHES: []}
+    inputs = [*recording.events, *(recording.touches or ()), *recording.other_inputs]
+    if values and not recording.touches and not recording.of(TouchSensing):
+        inputs.append(TouchSensing(first_ns, RECORDER, sensed=True))  # no touch shows that
+    for value in (*by_stamp(inputs), *recording.windows, *recording.outputs):
+        values.setdefault(topics.OF_VALUE[type(value)].name, []).append(value)
     gaze = {topics.GAZE[agent]: stream for agent, stream in recording.gaze.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".writing-", dir=path.parent) as scratch:
@@ -160,9 +162,10 @@ def _gaze_messages(topic: str, stream: GazeStream) -> Iterator[tuple[str, int, b
 def _value_messages(
     topic: str, values: Iterable[Any], first_ns: int
 ) -> Iterator[tuple[str, int, bytes]]:
-    for value in by_stamp(values):
+    for value in values:
+        due_ns = value.closed_ns if isinstance(value, Window) else value.stamp_ns
         # Settings may date from long before, and a player would wait that long.
-        yield topic, max(value.stamp_ns, first_ns), encode(value)
+        yield topic, max(due_ns, first_ns), encode(as_sent(value))
 
 
 def _reliable(latched: bool) -> bag_types.Qos:

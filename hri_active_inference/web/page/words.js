@@ -11,6 +11,7 @@ const REASONS = new Map(Object.entries({
   expired: "the event came too late",
   clock_apart: "clocks are apart",
   no_touch_source: "nothing reports touches",
+  touches_unsensed: "the person's touches cannot be sensed",
 }));
 
 export const say = (name) => REASONS.get(name) ?? name.replaceAll("_", " ");

@@ -11,9 +11,9 @@ from support.studies import human_session, own_view, without_gaze
 
 from hri_active_inference import inference
 from hri_active_inference.evaluation import variants
-from hri_active_inference.evaluation.playback import PREDICTED, Script
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.recordings import Recording
+from hri_active_inference.session.transcript import PREDICTED, Transcript
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Agent, ObjectEvent, Settings
 
@@ -25,14 +25,18 @@ def decided(view):
     return np.array([[t.row()[name] for name in PREDICTED] for t in view.decisions.trials])
 
 
+def with_synchrony(trial, value):
+    return replace(trial, at_onset=trial.at_onset._replace(synchrony=value))
+
+
 def played(view):
-    return Script.of(view).play(ModelParameters.pick(view.parameters))
+    return view.transcript.play(ModelParameters.pick(view.parameters))
 
 
 def predictions(recording):
     view = own_view(recording)
-    script, base = Script.of(view), ModelParameters()
-    runs = variants.play_variants(script, base) | variants.play_sweep(script, base)
+    transcript, base = view.transcript, ModelParameters()
+    runs = variants.play_variants(transcript, base) | variants.play_sweep(transcript, base)
     return np.array([decided(view), *runs.values()])
 
 
@@ -45,7 +49,7 @@ def test_playback_equals_the_session_across_a_reset(model):
         Settings(stamp_ns, "inference", revision, "", {"model": model}, blank)
         for revision, stamp_ns in enumerate((1, midway_ns), 1)
     ]
-    view = own_view(replace(recording, settings=settings))
+    view = own_view(replace(recording, other_inputs=settings))
     np.testing.assert_array_equal(played(view), decided(view))
 
 
@@ -62,7 +66,7 @@ def test_partners_in_full_synchrony_are_decided_with_it_at_every_window():
 def test_overlapping_trials_are_learned_only_once_closed(trials, duration_s):
     recording = without_gaze(trials)
     events = [replace(event, duration_ns=to_ns(duration_s)) for event in recording.events]
-    view = own_view(replace(recording, events=events), guard=False)
+    view = own_view(replace(recording, events=events))
     np.testing.assert_array_equal(played(view), decided(view))
 
 
@@ -94,12 +98,12 @@ def test_an_outcome_and_the_gaze_after_an_onset_change_only_later_predictions():
 
 def test_the_ablation_finds_gaze_that_tells_when_self_is_reliable():
     random = np.random.default_rng(0)
-    script = Script.of(own_view(without_gaze([("cup", "s")] * 300)))
+    transcript = own_view(without_gaze([("cup", "s")] * 300)).transcript
     synchrony = random.choice([0.05, 1.0], 300)
-    showings = [s._replace(synchrony=v) for s, v in zip(script.showings, synchrony, strict=True)]
+    showings = [with_synchrony(s, v) for s, v in zip(transcript.trials, synchrony, strict=True)]
     base = ModelParameters(tau=0.2)
-    acted = Script(showings, script.steps).acted(base, random)
-    flat = Script([s._replace(synchrony=0.5) for s in acted.showings], script.steps)
+    acted = Transcript(showings, transcript.steps).acted(base, random)
+    flat = Transcript([with_synchrony(s, 0.5) for s in acted.trials], transcript.steps)
     gains = [
         np.diff(variants.play_ablation(each, base, "seed")["dual_layer", "self"]).mean()
         for each in (acted, flat)

@@ -1,0 +1,8 @@
+# Whether a touch by the partner would be noticed. While none would be, silence teaches nothing.
+# A sensor sends this as a heartbeat. For a publisher of `touches` that sends none, the inference
+# node does, on each change and with each event.
+
+std_msgs/Header header                 # since when it holds
+string source                          # who says so; a newer message replaces that sender's last
+bool sensed                            # a touch would be reported
+builtin_interfaces/Duration valid_for  # after this, silence means a fault; zero if it holds for good
