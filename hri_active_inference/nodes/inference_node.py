@@ -42,8 +42,8 @@ class InferenceNode(ManagedNode):
     NAME = "inference"
     settings: InferenceNodeSettings
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
+    def __init__(self, *given: Any, **options: Any) -> None:
+        super().__init__(*given, **options)
         self.create_service(GetProgress, "~/get_progress", self._on_progress)
 
     def configure(self) -> None:

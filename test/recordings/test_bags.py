@@ -234,8 +234,8 @@ for storage in ("mcap", "sqlite3"):
     writer = BagWriter(f"{sys.argv[1]}/{storage}", storage).__enter__()
     for n, raw in enumerate(encode_gaze(GazeStream(np.arange(1, 151), np.ones((150, 3)))), 1):
         writer.write("self/gaze", n, raw)
-        if n == 100:
-            writer.flush()
+        if n == 100:  # rosbag2 commits to sqlite3 as it goes
+            writer.flush() if storage == "mcap" else writer._writer.storage.conn.commit()
 read_bag(sys.argv[1] + "/mcap")
 os._exit("pandas" in sys.modules)
 """

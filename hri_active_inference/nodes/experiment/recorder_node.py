@@ -42,17 +42,12 @@ class RecorderNode(ManagedNode):
         self._written, self._failure = 0, ""
         self._heartbeat = self.publisher(RECORDING, String)
         self._awake_ns = deque([self.now_ns()], maxlen=_TICKS_REMEMBERED)
+        gaze = topics.named("gaze")
+        self._gaze = [MatchingSubscription(self, topic, **self._recording(topic)) for topic in gaze]
         self._inputs = [
-            MatchingSubscription(
-                self,
-                topic,
-                partial(self._write, topic),
-                raw=True,
-                expect="nothing",
-                on_lost=partial(self._on_lost, topic),
-            )
+            self.subscribe(topic, **self._recording(topic))
             for topic in _TOPICS
-            if topic != topics.SETTINGS
+            if topic not in (*gaze, topics.SETTINGS)
         ]
         self.add_timer(_TICK_S, self._tick)
         self.add_timer(_FLUSH_S, self._upkeep)
@@ -148,9 +143,14 @@ class RecorderNode(ManagedNode):
                 self._bag.write(topic, self.now_ns(), raw)
             self._written += 1
 
+    def _recording(self, topic: str) -> dict[str, Any]:
+        """How to subscribe to a topic."""
+        write, on_lost = partial(self._write, topic), partial(self._on_lost, topic)
+        return {"callback": write, "raw": True, "expect": "nothing", "on_lost": on_lost}
+
     def _drain(self) -> None:
-        for matching in self._inputs:
-            wire.drain(matching.subscription)
+        for subscription in (*self._inputs, *(gaze.subscription for gaze in self._gaze)):
+            wire.drain(subscription)
 
     def _note(self, value: Notice | TouchSensing) -> None:
         self._write(topics.OF_VALUE[type(value)].name, encode(value))

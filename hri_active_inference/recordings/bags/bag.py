@@ -190,7 +190,7 @@ class Bag:
             packed, path = path, self._scratch() / path.stem
             with zstd.open(packed) as source, path.open("wb") as target:
                 shutil.copyfileobj(source, target)
-        file = McapFile(path) if path.suffix == ".mcap" else SqliteFile(path, self._scratch)
+        file = (McapFile if path.suffix == ".mcap" else SqliteFile)(path, self._scratch)
         self._stack.callback(file.close)
         self._files.append(file)
         for topic in file.topics:

@@ -6,7 +6,6 @@ nor sees the write-ahead log that a killed recorder leaves.
 
 import shutil
 import sqlite3
-import struct
 import sys
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
@@ -14,16 +13,14 @@ from pathlib import Path
 
 from rosbags.rosbag2.storage_mcap import McapReader
 
+from .mcap_files import copy_whole_records, is_unfinished
+
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
 else:
     from backports import zstd as zstd
 
 Message = tuple[str, int, bytes]  # topic, bag time, serialised message
-
-_MCAP_MAGIC = b"\x89MCAP0\r\n"
-_MCAP_RECORD = struct.Struct("<BQ")  # kind, length
-_MCAP_FOOTER = 2
 
 
 @dataclass(frozen=True)
@@ -37,16 +34,13 @@ class Topic:
 class McapFile:
     storage = "mcap"
 
-    def __init__(self, path: Path) -> None:
-        self._reader = McapReader(path)
-        with path.open("rb") as file:
-            starts_well = file.read(len(_MCAP_MAGIC)) == _MCAP_MAGIC
-            file.seek(max(path.stat().st_size - len(_MCAP_MAGIC), len(_MCAP_MAGIC)))
-            self.unfinished = starts_well and file.read() != _MCAP_MAGIC
+    def __init__(self, path: Path, scratch: Callable[[], Path]) -> None:
+        self.unfinished = is_unfinished(path)
         if self.unfinished:
-            self._open_whole_records(path)
-        else:
-            self._reader.open()
+            cut, path = path, scratch() / path.name
+            copy_whole_records(cut, path)
+        self._reader = McapReader(path)
+        self._reader.open()
         self.topics = [
             Topic(entry.topic, entry.msgtype, entry.msgdef.data, self._count(entry.id))
             for entry in self._reader.connections
@@ -66,17 +60,6 @@ class McapFile:
     def _count(self, channel: int) -> int:
         assert self._reader.statistics
         return self._reader.statistics.channel_message_counts.get(channel, 0)
-
-    def _open_whole_records(self, path: Path) -> None:
-        reader, size = self._reader, path.stat().st_size
-        reader.bio = file = path.open("rb")
-        reader.data_start = reader.data_end = file.seek(len(_MCAP_MAGIC))
-        while len(head := file.read(_MCAP_RECORD.size)) == _MCAP_RECORD.size:
-            kind, length = _MCAP_RECORD.unpack(head)
-            if kind in (0, _MCAP_FOOTER) or file.tell() + length > size:
-                break
-            reader.data_end = file.seek(length, 1)
-        reader.meta_scan()
 
 
 class SqliteFile:

@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import repeat
 from operator import itemgetter
 from pathlib import Path
@@ -11,8 +10,6 @@ from typing import Any
 
 from rosbags import interfaces as bag_types
 from rosbags.rosbag2 import StoragePlugin, Writer, WriterError
-from rosbags.rosbag2.storage_mcap import McapWriter
-from rosbags.rosbag2.storage_sqlite3 import Sqlite3Writer
 from tqdm import tqdm
 
 from hri_active_inference.errors import HriError
@@ -27,7 +24,7 @@ from hri_active_inference.synchrony import Window
 from hri_active_inference.values import RECORDER, TouchSensing
 
 from .bag import OFFSET_ENTRY
-from .storage import zstd
+from .mcap_files import McapStorage
 
 STORAGES = {"mcap": StoragePlugin.MCAP, "sqlite3": StoragePlugin.SQLITE3}
 # Version 9 spells QoS in a way that Humble and Iron cannot read; later distros read both.
@@ -39,11 +36,15 @@ def refuse_existing(path: Path) -> None:
         raise HriError(f"{path} exists already and is never overwritten; choose another name")
 
 
+class _Writer(Writer):
+    STORAGE_PLUGINS = {**Writer.STORAGE_PLUGINS, StoragePlugin.MCAP: McapStorage}  # noqa: RUF012
+
+
 class BagWriter:
     """Writes a new bag. Use it in a `with`; the bag is finished however that ends.
 
-    Topics are relative names such as `self/gaze`, or absolute ones. A killed process loses
-    at most what it wrote since `flush`.
+    Topics are relative names such as `self/gaze`, or absolute ones. With MCAP storage, a killed
+    process loses at most what it wrote since `flush`.
     """
 
     def __init__(self, path: Path | str, storage: str = "mcap", clock_offset_ns: int = 0) -> None:
@@ -53,7 +54,7 @@ class BagWriter:
         if storage == "sqlite3" and set(str(path)) & set("?#%"):  # rosbags opens it as a URI
             raise HriError(f"{path}: the path of a sqlite3 bag cannot hold ?, # or %")
         refuse_existing(self.path)
-        self._writer = Writer(path, version=_METADATA_VERSION, storage_plugin=STORAGES[storage])
+        self._writer = _Writer(path, version=_METADATA_VERSION, storage_plugin=STORAGES[storage])
         self._writer.set_custom_data(OFFSET_ENTRY, str(clock_offset_ns))
         self._connections: dict[str, bag_types.Connection] = {}
 
@@ -62,12 +63,6 @@ class BagWriter:
             self._writer.open()
         except WriterError as error:
             raise HriError(str(error)) from None
-        if isinstance(storage := self._writer.storage, McapWriter):
-            # rosbags writes no checksums, but zstd's own shows a damaged chunk just as well.
-            checked = {zstd.CompressionParameter.checksum_flag: 1}
-            options: Any = checked | {zstd.CompressionParameter.compression_level: 1}
-            storage.compression = "zstd"
-            storage.compressor = partial(zstd.compress, options=options)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -98,13 +93,8 @@ class BagWriter:
         self._writer.write(self._connections[topic], int(stamp_ns), raw)
 
     def flush(self) -> None:
-        storage = self._writer.storage
-        if isinstance(storage, Sqlite3Writer):
-            storage.conn.commit()
-        elif isinstance(storage, McapWriter):
-            if storage.chunk.msgs:
-                storage.close_chunk()
-            storage.bio.flush()
+        if isinstance(storage := self._writer.storage, McapStorage):
+            storage.flush()
 
 
 def write_bag(
