@@ -74,6 +74,7 @@ class LiveSession:
         self._has_touch_publisher = self._has_learned = False
         settings = self._next_settings(self._model)
         self.session = Session(settings, windows=self.windows, refuse=self._report)
+        self._last_ns = settings.stamp_ns
         self._unpublished: Settings | None = settings
         self._publish_start(settings.stamp_ns)
 
@@ -90,12 +91,12 @@ class LiveSession:
     def clock_jumped(self, *, backward: bool) -> None:
         if backward:
             self._emit(self.session.rewind(self._now_ns()))
-        else:
-            self._interrupt()
+        else:  # as of before the jump, or the open trials would seem to have run their time
+            self._announce(Notice(self._last_ns + 1, self.run_id, NoticeKind.INTERRUPTED))
 
     def take(self, arrived: Sequence[Input]) -> None:
         """Inputs that have arrived together, on any topics."""
-        now_ns = self._now_ns()
+        self._last_ns = now_ns = self._now_ns()
         for value in in_safe_order([stamped(value, now_ns) for value in arrived]):
             self._publish_start(min(now_ns, value.stamp_ns))
             self._emit(self.session.submit(value, now_ns))
@@ -105,6 +106,7 @@ class LiveSession:
         return isinstance(value, Notice | TouchSensing) and value.source == self.run_id
 
     def advance(self, now_ns: int) -> None:
+        self._last_ns = now_ns
         self._publish_start(now_ns)
         self._emit(self.session.advance(now_ns))
 
@@ -187,7 +189,7 @@ class LiveSession:
         return model
 
     def _take_up(self, partner_id: str, model: inference.Model) -> None:
-        self._interrupt()
+        self._announce(Notice(self._now_ns(), self.run_id, NoticeKind.INTERRUPTED))
         if self._held:
             raise HriError(f"the beliefs about '{self.partner_id}' have yet to be saved")
         self._store.save(partner_id, model)
@@ -210,9 +212,6 @@ class LiveSession:
             beliefs=inference.dump_beliefs(model, self.partner_id) if model else "",
             run_id=self.run_id,
         )
-
-    def _interrupt(self) -> None:
-        self._announce(Notice(self._now_ns(), self.run_id, NoticeKind.INTERRUPTED))
 
     def _announce(self, value: Input) -> None:
         self._publish_start(value.stamp_ns)

@@ -11,11 +11,12 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Writer
-from support.cli import refusal
+from support.cli import hri_aif, refusal
 from support.data import public_data
 from support.recordings import OtherBag, S, assert_same, info, session, stream
 
@@ -74,6 +75,15 @@ def test_a_bag_of_the_first_release_opens_whole():
     assert_same(replace(found, gaze={}), replace(session(10), gaze={}))
     assert found.gaze[Agent.SELF].valid.tolist() == [True] * 5 + [False] * 3 + [True] * 2
     assert list(found.gaze[Agent.SELF].channels()) == ["direction", "hand_position"]
+
+
+def test_a_live_recording_of_the_first_release_gives_the_decisions_that_it_gave(tmp_path):
+    """The demo's simulated session, beside the table that that release's `evaluate` wrote."""
+    hri_aif("evaluate", SAMPLES / "live_v1", "--out", tmp_path, "--no-report")
+    now, then = (pd.read_csv(f) for f in (tmp_path / "decisions.csv", SAMPLES / "live_v1.csv"))
+    pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-5)
+    assert then.action.any()
+    assert set(now.live_match) == {"same"}
 
 
 def test_rosbags_alone_decodes_it_in_stamp_order(bag):

@@ -4,13 +4,14 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from types import FrameType
 
 import rclpy
 from rclpy.context import Context
+from rclpy.exceptions import InvalidHandle
 from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.lifecycle import TransitionCallbackReturn
 from rclpy.signals import SignalHandlerOptions
@@ -61,7 +62,9 @@ def run(node_class: type[ManagedNode]) -> int:
         if started_file := os.environ.get(STARTED_FILE):
             Path(started_file).touch()
         while not signals:
-            executor.spin_once(timeout_sec=0.1)
+            # The events executor may still have a QoS event of a subscription that is gone.
+            with suppress(InvalidHandle):
+                executor.spin_once(timeout_sec=0.1)
             claim.check()
         return 0
     except HriError as error:
