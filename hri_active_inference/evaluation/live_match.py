@@ -15,6 +15,7 @@ CAUSES = {
     "not_closed": "never closed live: the inference node or the recorder ended first",
     "lost_input": "differ from the live run, as the bag lacks some of what the nodes had",
     "late_input": "differ from the live run, as an input reached the inference node late",
+    "measured_again": "differ from the live run, as synchrony was measured again from the gaze",
     "other_beliefs": "differ from the live run, as earlier trials taught it something else",
     "unexplained": "differ from the live run, and the bag does not show why",
 }
@@ -37,6 +38,8 @@ def match_live(
         match = _compare(trial, intention, outcome)
         if match != SAME and any(_overlaps(trial, loss) for loss in losses):
             match = "lost_input"
+        elif match == "unexplained" and not recording.windows and _synchrony_differs(trial, intention):
+            match = "measured_again"
         elif match == "unexplained":
             loaded_ns = max((stamp for stamp in reloads_ns if stamp <= onset_ns), default=0)
             if any(loaded_ns <= stamp <= trial.outcome.stamp_ns for stamp in apart_ns):
@@ -117,9 +120,15 @@ def _facts(outcome: Outcome) -> tuple[object, ...]:
 
 def _same_decision(a: Intention, b: Intention) -> bool:
     numbers = zip(*((i.synchrony, i.gamma, i.p_touch, i.p_partner) for i in (a, b)), strict=True)
-    return (a.action, a.reason) == (b.action, b.reason) and all(
-        isclose(x, y, abs_tol=1e-4) or (isnan(x) and isnan(y)) for x, y in numbers
-    )
+    return (a.action, a.reason) == (b.action, b.reason) and all(_close(*pair) for pair in numbers)
+
+
+def _close(x: float, y: float) -> bool:
+    return isclose(x, y, abs_tol=1e-4) or (isnan(x) and isnan(y))
+
+
+def _synchrony_differs(trial: TrialRecord, live: Intention | None) -> bool:
+    return live is not None and not _close(trial.intention.synchrony, live.synchrony)
 
 
 def _same_outcome(a: Outcome, b: Outcome) -> bool:

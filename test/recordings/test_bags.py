@@ -83,7 +83,7 @@ def test_a_live_recording_of_the_first_release_gives_the_decisions_that_it_gave(
     now, then = (pd.read_csv(f) for f in (tmp_path / "decisions.csv", SAMPLES / "live_v1.csv"))
     pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-5)
     assert then.action.any()
-    assert set(now.live_match) == {"same"}
+    assert set(now.live_match) == {"measured_again"}  # the node had gaze from before the bag
 
 
 def test_rosbags_alone_decodes_it_in_stamp_order(bag):
