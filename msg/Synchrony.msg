@@ -21,3 +21,7 @@ float64 valid_share                   # share of the window with usable gaze, of
 builtin_interfaces/Time partner_seen  # the partner's newest valid, changing sample; zero if none
 uint64 samples_received               # samples of both streams since the node was activated
 uint64 samples_ignored                # of those, the ones that came too late or were refused
+# Since version 2
+float64 joint_attention               # whether they look at the same objects; 0.5 is chance
+float64 joint_lead                    # who is first at those objects: from 1 (self) to -1 (partner)
+float64 held                          # what sets γ: value, or its last known value as that fades

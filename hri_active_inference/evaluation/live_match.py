@@ -38,7 +38,11 @@ def match_live(
         match = _compare(trial, intention, outcome)
         if match != SAME and any(_overlaps(trial, loss) for loss in losses):
             match = "lost_input"
-        elif match == "unexplained" and not recording.windows and _synchrony_differs(trial, intention):
+        elif (
+            match == "unexplained"
+            and not recording.windows
+            and _synchrony_differs(trial, intention)
+        ):
             match = "measured_again"
         elif match == "unexplained":
             loaded_ns = max((stamp for stamp in reloads_ns if stamp <= onset_ns), default=0)

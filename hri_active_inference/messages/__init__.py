@@ -1,7 +1,7 @@
 """The package's topics, and core values to and from their serialised messages."""
 
 from . import topics
-from .codec import decode, decode_pose, encode, nanoseconds
+from .codec import decode, decode_pose, encode, nanoseconds, version_of
 from .gaze_cdr import decode_gaze, encode_gaze
 
 __all__ = [
@@ -12,4 +12,5 @@ __all__ = [
     "encode_gaze",
     "nanoseconds",
     "topics",
+    "version_of",
 ]

@@ -7,6 +7,7 @@ that an earlier version lacked keeps the dataclass's default.
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import is_dataclass
 from enum import IntEnum
 from functools import cache
@@ -50,12 +51,19 @@ def encode(value: Any) -> bytes:
 def decode(kind: type, raw: bytes) -> Any:
     """The core value of a serialised message, of this version or an earlier one."""
     topic = topics.OF_VALUE[kind]
+    version, message = _deserialise(topic, raw)
+    return _record(kind, topic.msgtype, version).read(message)
+
+
+def version_of(kind: type, raw: bytes) -> int:
+    """The newest version whose layout a serialised message has."""
+    return _deserialise(topics.OF_VALUE[kind], raw)[0]
+
+
+def _deserialise(topic: topics.Topic, raw: bytes) -> tuple[int, Any]:
     for version in NEWEST_FIRST:
-        try:
-            message = own_store(version).deserialize_cdr(raw, topic.msgtype)
-        except (SerdeError, IndexError):
-            continue
-        return _record(kind, topic.msgtype, version).read(message)
+        with suppress(SerdeError, IndexError):
+            return version, own_store(version).deserialize_cdr(raw, topic.msgtype)
     raise HriError(f"a message on {topic.name} is damaged, or its text is not UTF-8")
 
 
@@ -85,6 +93,8 @@ def _record(kind: type, msgtype: str, version: int) -> _Converter:
     fields = [_field(kind, *field, version) for field in own_store(version).fielddefs[msgtype][1]]
     writers = [converter.write for _, converter in fields]
     readers = [(name, converter.read) for name, converter in fields if name]
+    if "frame_id" in get_type_hints(kind):
+        readers.append(("frame_id", _header_frame))
     return _Converter(
         lambda value: message_class(*[write(value) for write in writers]),
         lambda message: kind(**{name: read(message) for name, read in readers}),
@@ -103,7 +113,7 @@ def _field(kind: type, field: str, layout: Any, version: int) -> tuple[str, _Con
     in_value = attrgetter(name)
     if layout[1] == _HEADER:
         header, time = own_store().types[_HEADER], _time(_TIME, int)
-        frame = attrgetter("pose.frame_id") if "pose" in hints else lambda _: ""
+        frame = attrgetter("pose.frame_id") if "pose" in hints else _own_frame
         return name, _Converter(
             lambda value: header(time.write(in_value(value)), frame(value)),
             lambda message: time.read(message.header.stamp),
@@ -111,7 +121,7 @@ def _field(kind: type, field: str, layout: Any, version: int) -> tuple[str, _Con
     if layout[1] == _POSE:
         return name, _Converter(
             lambda value: _encode_pose(in_value(value)),
-            lambda message: decode_pose(message.header.frame_id, in_message(message)),
+            lambda message: decode_pose(_header_frame(message), in_message(message)),
         )
     if hints[name] == float | None:
         is_set = attrgetter(f"has_{field}")
@@ -123,6 +133,15 @@ def _field(kind: type, field: str, layout: Any, version: int) -> tuple[str, _Con
     return name, _Converter(
         lambda value: write(in_value(value)), lambda message: read(in_message(message))
     )
+
+
+def _own_frame(value: Any) -> str:
+    return getattr(value, "frame_id", "")
+
+
+def _header_frame(message: Any) -> str:
+    """An item of a list has no header: its frame is the list's."""
+    return str(message.header.frame_id) if hasattr(message, "header") else ""
 
 
 def _converter(layout: Any, hint: Any, version: int) -> _Converter:

@@ -7,14 +7,19 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.synchrony import SynchronyBreakdown, Window
 from hri_active_inference.values import (
     Agent,
+    Claim,
     Intention,
+    Look,
     Notice,
+    ObjectChange,
     ObjectEvent,
     Outcome,
     Reach,
+    SceneObjects,
     Settings,
     Touch,
     TouchSensing,
+    TrustUpdate,
 )
 
 from .layouts import PACKAGE
@@ -50,10 +55,15 @@ REACHES = _topic("reaches", Reach, "input")
 SETTINGS = _topic("settings", Settings, "input", latched=True)
 SENSING = _topic("touch_sensing", TouchSensing, "input")
 NOTICES = _topic("notices", Notice, "input")
+LOOKS = _topic("looks", Look, "input")
+CLAIMS = _topic("claims", Claim, "input")
+OBJECT_CHANGES = _topic("object_changes", ObjectChange, "input")
+GAZE_TRUST = _topic("gaze_trust", TrustUpdate, "input")
 SYNCHRONY = _topic("synchrony", Window, "windows", "Synchrony")
 INTENTIONS = _topic("intentions", Intention, "output")
 OUTCOMES = _topic("outcomes", Outcome, "output")
 BREAKDOWNS = _topic("synchrony_breakdowns", SynchronyBreakdown, "display")
+OBJECTS = _topic("objects", SceneObjects, "display")
 GAMMA = _topic("gamma", float, "display", "std_msgs/msg/Float64")
 
 OF_VALUE = {topic.value: topic for topic in TOPICS.values() if topic.role != "gaze"}

@@ -34,6 +34,9 @@ class Window:
     partner_seen_ns: int | None = None
     samples_received: int = field(default=0, repr=False, compare=False)
     samples_ignored: int = field(default=0, repr=False, compare=False)
+    joint_attention: float = nan
+    joint_lead: float = nan
+    held: float = nan
 
 
 @dataclass(frozen=True, slots=True)

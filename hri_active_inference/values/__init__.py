@@ -2,9 +2,22 @@
 
 from .agent import Agent
 from .arrays import Stamps, Vectors
+from .pose import Pose
+from .scene import (
+    FACE,
+    ChangeKind,
+    Claim,
+    Look,
+    ObjectChange,
+    ObjectState,
+    SceneObject,
+    SceneObjects,
+    TrustUpdate,
+)
 from .trials import (
     RECORDER,
     Action,
+    Hands,
     Input,
     Intention,
     Notice,
@@ -12,7 +25,6 @@ from .trials import (
     ObjectEvent,
     Outcome,
     Output,
-    Pose,
     Reach,
     ReachState,
     Settings,
@@ -22,23 +34,33 @@ from .trials import (
 )
 
 __all__ = [
+    "FACE",
     "RECORDER",
     "Action",
     "Agent",
+    "ChangeKind",
+    "Claim",
+    "Hands",
     "Input",
     "Intention",
+    "Look",
     "Notice",
     "NoticeKind",
+    "ObjectChange",
     "ObjectEvent",
+    "ObjectState",
     "Outcome",
     "Output",
     "Pose",
     "Reach",
     "ReachState",
+    "SceneObject",
+    "SceneObjects",
     "Settings",
     "Stamps",
     "Touch",
     "TouchSensing",
+    "TrustUpdate",
     "Vectors",
     "new_run_id",
 ]

@@ -7,6 +7,8 @@ from typing import Any
 from uuid import uuid4
 
 from .agent import Agent
+from .pose import Pose
+from .scene import Claim, Look, ObjectChange, TrustUpdate
 
 RECORDER = "recorder"  # as the `source` of what a recording says of itself
 
@@ -26,19 +28,18 @@ class ReachState(IntEnum):
     ABORTED = 4
 
 
+class Hands(IntEnum):
+    UNTRACKED = 0
+    FREE = 1
+    BUSY = 2
+
+
 class NoticeKind(IntEnum):
     UNKNOWN = 0
     BEGAN = 1
     ENDED = 2
     INTERRUPTED = 3
     LOST = 4
-
-
-@dataclass(frozen=True, slots=True)
-class Pose:
-    frame_id: str = ""  # empty: there is no pose
-    position: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    orientation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)  # x, y, z, w
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,9 @@ class ObjectEvent:
     prior: float | None = None
     features: tuple[str, ...] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
+    instance_id: str = ""
+    rank: int = 0
+    last_rank: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +94,7 @@ class TouchSensing:
     source: str
     sensed: bool
     valid_for_ns: int = 0
+    hands: Hands = Hands.UNTRACKED
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,5 +148,16 @@ class Outcome:
 
 
 # Inputs with one stamp are taken in this order.
-Input = Notice | Settings | TouchSensing | ObjectEvent | Reach | Touch
+Input = (
+    Notice
+    | Settings
+    | TrustUpdate
+    | TouchSensing
+    | Look
+    | Claim
+    | ObjectEvent
+    | Reach
+    | Touch
+    | ObjectChange
+)
 Output = Intention | Outcome

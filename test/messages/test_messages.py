@@ -25,14 +25,24 @@ from hri_active_inference.synchrony import Status, Window
 from hri_active_inference.values import (
     Action,
     Agent,
+    ChangeKind,
+    Claim,
+    Hands,
     Intention,
+    Look,
+    ObjectChange,
     ObjectEvent,
+    ObjectState,
     Outcome,
     Pose,
     Reach,
     ReachState,
+    SceneObject,
+    SceneObjects,
     Settings,
     Touch,
+    TouchSensing,
+    TrustUpdate,
 )
 
 serialization = pytest.importorskip("rclpy.serialization", reason="needs ROS 2")
@@ -55,6 +65,15 @@ VALUES = [
         *((0, -1), 1, 0, None, np.True_, np.int64(2), STAMP, STAMP + 1, 3),
     ),
     Outcome(STAMP, "e1", "cup", "p1", np.True_, 0, 1, 2, 1, True, "touched", {"q": 1}, 1),
+    ObjectEvent(STAMP, "e3", "cup", 1, instance_id="cup 7", rank=1, last_rank=2),
+    TouchSensing(STAMP, "scene", True, 5, Hands.BUSY),
+    Look(STAMP, Agent.PARTNER, "cup", "cup 7", 5),
+    Claim(STAMP, "e3", 0.75, True),
+    ObjectChange(STAMP, "e3", ChangeKind.GONE),
+    TrustUpdate(STAMP, "p1", 2, 0.5),
+    SceneObjects(
+        STAMP, (SceneObject("cup 7", "cup", Pose(), (1, 2, 3), ObjectState.HELD, 1),), "a"
+    ),
 ]
 
 
@@ -95,7 +114,15 @@ def test_unknown_synchrony_stays_nan():
 
 
 @pytest.mark.parametrize(
-    ("message", "enum"), [("Intention", Action), ("Reach", ReachState), ("Synchrony", Status)]
+    ("message", "enum"),
+    [
+        ("Intention", Action),
+        ("Reach", ReachState),
+        ("Synchrony", Status),
+        ("TouchSensing", Hands),
+        ("ObjectChange", ChangeKind),
+        ("SceneObject", ObjectState),
+    ],
 )
 def test_enums_match_the_message_constants(message, enum):
     assert {name: value for name, _, value in STORE.fielddefs[OWN + message][0]} == {
