@@ -48,7 +48,7 @@ class ObjectEvent:
     event_id: str
     object_id: str
     duration_ns: int
-    pose: Pose = Pose()
+    pose: Pose = field(default_factory=Pose)
     prior: float | None = None
     features: tuple[str, ...] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
