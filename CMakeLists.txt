@@ -43,9 +43,18 @@ if(HRI_INSTALL_PYTHON)
   # rosidl has called ament_python_install_package for this name, and a second call is an error.
   ament_get_python_install_dir(python_dir)
   install(DIRECTORY ${PROJECT_NAME}/ DESTINATION "${python_dir}/${PROJECT_NAME}"
-          PATTERN "__pycache__" EXCLUDE)
+          PATTERN "__pycache__" EXCLUDE PATTERN "built" EXCLUDE)
   install(DIRECTORY msg config DESTINATION "${python_dir}/${PROJECT_NAME}/share")
   install_executable(hri-aif cli bin)
+
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+               package.json ${PROJECT_NAME}/web/page/scene/three.js)
+  execute_process(COMMAND "${Python3_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/cmake/bundle_three.py"
+                          "${PROJECT_BINARY_DIR}/bundled")
+  if(EXISTS "${PROJECT_BINARY_DIR}/bundled")
+    install(DIRECTORY "${PROJECT_BINARY_DIR}/bundled/" DESTINATION "${python_dir}/${PROJECT_NAME}")
+  endif()
 endif()
 install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
 

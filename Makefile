@@ -10,21 +10,34 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 BUILD_INPUTS := pyproject.toml setup.py CMakeLists.txt standard_interfaces/build.py \
   $(wildcard requirements*.txt msg/*.msg srv/*.srv standard_interfaces/*_msgs/*/*)
 
-.PHONY: demo test lint soak install-test bench docs
+BUNDLE := hri_active_inference/web/built/three.js
 
-demo: .venv/installed
+.PHONY: demo web test lint lint-pages soak install-test bench docs
+
+demo: .venv/installed web
 	$(BIN)/hri-aif demo
 
-test: lint .venv/face_models
+web: $(BUNDLE)
+
+test: lint web .venv/face_models
 	$(BIN)/pytest -n 2 --dist loadfile
 
-lint: .venv/installed
+lint: .venv/installed lint-pages
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-soak: .venv/installed .venv/face_models
+ifeq ($(shell command -v npm),)
+lint-pages:
+	@echo "The pages are not checked: npm is missing (sudo apt install npm)." >&2
+else
+lint-pages: node_modules/.installed
+	node_modules/.bin/tsc
+	node_modules/.bin/biome check
+endif
+
+soak: .venv/installed web lint-pages .venv/face_models
 	$(BIN)/pytest -m soak -s
 
 # ONLY=colcon picks one kind of install.
@@ -44,6 +57,13 @@ bench: .venv/installed
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]' \
 	  --reinstall-package hri-active-inference
+	touch $@
+
+$(BUNDLE): package.json cmake/bundle_three.py hri_active_inference/web/page/scene/three.js
+	$(PYTHON) cmake/bundle_three.py hri_active_inference
+
+node_modules/.installed: package.json
+	npm install --ignore-scripts --loglevel=error
 	touch $@
 
 .venv/face_models: | .venv/installed

@@ -30,6 +30,7 @@
   <exec_depend>visualization_msgs</exec_depend>
 
   <!-- requirements.txt has the least versions, and what rosdep has no key for. -->
+  <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-click</exec_depend>
   <exec_depend>python3-filelock</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>

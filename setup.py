@@ -20,7 +20,10 @@ ROSIDL = find_spec("rosidl_adapter") if sys.platform == "linux" else None
 
 
 class BuildWithShare(build_py):
-    """Put message definitions and configs in the package, for machines with no ROS."""
+    """Put message definitions and configs in the package, for machines with no ROS.
+
+    The bundle of three.js goes in too. In a checkout, `make web` makes it.
+    """
 
     def run(self) -> None:
         super().run()
@@ -28,6 +31,8 @@ class BuildWithShare(build_py):
             for folder in ("msg", "config"):
                 target = Path(self.build_lib, PACKAGE, "share", folder)
                 shutil.copytree(folder, target, dirs_exist_ok=True)
+            bundler = [sys.executable, "cmake/bundle_three.py", Path(self.build_lib, PACKAGE)]
+            subprocess.run(bundler, check=True)
 
 
 class InstallRosPrefix(install_data):

@@ -7,6 +7,7 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.synchrony import SynchronyBreakdown, Window
 from hri_active_inference.values import (
     Agent,
+    Answer,
     Claim,
     Intention,
     Look,
@@ -25,8 +26,8 @@ from hri_active_inference.values import (
 from .layouts import PACKAGE
 
 # Decisions depend on gaze, on the windows measured from it, and on each `input`. An `output` is the
-# inference node's answer, and a `display` is only for others to follow.
-Role = Literal["gaze", "windows", "input", "output", "display"]
+# inference node's answer, and a `display` is only for others to follow. `answers` are people's.
+Role = Literal["gaze", "windows", "input", "output", "display", "answers"]
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ INTENTIONS = _topic("intentions", Intention, "output")
 OUTCOMES = _topic("outcomes", Outcome, "output")
 BREAKDOWNS = _topic("synchrony_breakdowns", SynchronyBreakdown, "display")
 OBJECTS = _topic("objects", SceneObjects, "display")
+ANSWERS = _topic("answers", Answer, "answers")
 GAMMA = _topic("gamma", float, "display", "std_msgs/msg/Float64")
 
 OF_VALUE = {topic.value: topic for topic in TOPICS.values() if topic.role != "gaze"}

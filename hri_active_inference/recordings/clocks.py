@@ -54,6 +54,7 @@ def shifted(recording: Recording, offset_ns: int) -> Recording:
         events=list(map(shift, recording.events)),
         touches=recording.touches and list(map(shift, recording.touches)),
         other_inputs=list(map(shift, recording.other_inputs)),
+        answers=list(map(shift, recording.answers)),
         windows=(),
         outputs=(),
     )

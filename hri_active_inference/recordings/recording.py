@@ -10,6 +10,7 @@ from hri_active_inference.synchrony import Window
 from hri_active_inference.values import (
     RECORDER,
     Agent,
+    Answer,
     Input,
     Notice,
     ObjectEvent,
@@ -33,6 +34,7 @@ class Recording:
     windows: Sequence[Window] = ()  # the synchrony that was measured live, from this gaze
     outputs: Sequence[Output] = ()  # what was decided live, in the order of its publishing
     notes: Sequence[str] = ()  # what was skipped or dropped on the way in, for the user
+    answers: Sequence[Answer] = ()  # to a study's questions, by either of its people
 
     def of(self, kind: type[Kind]) -> list[Kind]:
         """Its other inputs of one kind."""
@@ -66,6 +68,7 @@ class Recording:
                 [*self.settings_of("synchrony"), *self.of(TouchSensing), *self.of(Notice)]
             ),
             notes=self.notes,
+            answers=self.answers,
         )
 
 

@@ -1,6 +1,7 @@
 """The plain, stamped values that the layers pass to each other."""
 
 from .agent import Agent
+from .answer import Answer
 from .arrays import Stamps, Vectors
 from .pose import Pose
 from .scene import (
@@ -38,6 +39,7 @@ __all__ = [
     "RECORDER",
     "Action",
     "Agent",
+    "Answer",
     "ChangeKind",
     "Claim",
     "Hands",

@@ -25,6 +25,7 @@ from hri_active_inference.synchrony import Status, Window
 from hri_active_inference.values import (
     Action,
     Agent,
+    Answer,
     ChangeKind,
     Claim,
     Hands,
@@ -67,6 +68,7 @@ VALUES = [
     Outcome(STAMP, "e1", "cup", "p1", np.True_, 0, 1, 2, 1, True, "touched", {"q": 1}, 1),
     ObjectEvent(STAMP, "e3", "cup", 1, instance_id="cup 7", rank=1, last_rank=2),
     TouchSensing(STAMP, "scene", True, 5, Hands.BUSY),
+    Answer(STAMP, "x_human", "ann", "trust", "Did you trust them?", "5", 5),
     Look(STAMP, Agent.PARTNER, "cup", "cup 7", 5),
     Claim(STAMP, "e3", 0.75, True),
     ObjectChange(STAMP, "e3", ChangeKind.GONE),

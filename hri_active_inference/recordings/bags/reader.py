@@ -87,6 +87,7 @@ def read_inputs(bag: Bag, mapping: SourceMap) -> Recording:
             value for role in topics.named("output") for value in values.get(role, ())
         ),
         notes=[f"{bag.path}: {note}" for note in bag.notes],
+        answers=by_stamp(values.get(topics.ANSWERS, ())),
     )
     return with_implied_inputs(recording, clock, bag.span_ns)
 

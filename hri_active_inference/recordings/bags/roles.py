@@ -9,7 +9,7 @@ from .storage import Topic
 
 ROLES = topics.named("gaze", "input")
 # What the nodes published is read only from beside the inputs, and never guessed by its type.
-_LIVE = topics.named("windows", "output")
+_LIVE = topics.named("windows", "output", "answers")
 
 
 def existing_topic(name: str, available: Mapping[str, Topic]) -> str:

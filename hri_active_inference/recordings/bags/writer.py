@@ -117,7 +117,7 @@ def write_bag(
     inputs = [*recording.events, *(recording.touches or ()), *recording.other_inputs]
     if values and not recording.touches and not recording.of(TouchSensing):
         inputs.append(TouchSensing(first_ns, RECORDER, sensed=True))  # no touch shows that
-    for value in (*by_stamp(inputs), *recording.windows, *recording.outputs):
+    for value in (*by_stamp(inputs), *recording.windows, *recording.outputs, *recording.answers):
         values.setdefault(topics.OF_VALUE[type(value)].name, []).append(value)
     gaze = {topics.GAZE[agent]: stream for agent, stream in recording.gaze.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
