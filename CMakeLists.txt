@@ -9,7 +9,8 @@ find_package(builtin_interfaces REQUIRED)
 find_package(std_msgs REQUIRED)
 find_package(geometry_msgs REQUIRED)
 
-file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv)
+file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv
+     action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
                            DEPENDENCIES builtin_interfaces std_msgs geometry_msgs)
 

@@ -8,7 +8,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 # Messages and node executables are generated, so a change to them needs a new install.
 BUILD_INPUTS := pyproject.toml setup.py CMakeLists.txt standard_interfaces/build.py \
-  $(wildcard requirements*.txt msg/*.msg srv/*.srv standard_interfaces/*_msgs/*/*)
+  $(wildcard requirements*.txt msg/*.msg srv/*.srv action/*.action standard_interfaces/*_msgs/*/*)
 
 BUNDLE := hri_active_inference/web/built/three.js
 

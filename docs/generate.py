@@ -72,7 +72,8 @@ def messages_page() -> str:
         "| topic | type |\n|---|---|",
         *(f"| `{topic.name}` | `{topic.msgtype}` |" for topic in topics.TOPICS.values()),
     ]
-    for path in sorted([*DOCS.parent.glob("msg/*.msg"), *DOCS.parent.glob("srv/*.srv")]):
+    kinds = ("msg", "srv", "action")
+    for path in [path for kind in kinds for path in sorted(DOCS.parent.glob(f"{kind}/*.{kind}"))]:
         lines += [f"\n## {path.name}\n", f"```\n{path.read_text('utf-8')}```"]
     return "\n".join(lines) + "\n"
 

@@ -10,8 +10,28 @@ from support.graph import Graph
 from hri_active_inference.nodes.common import wire
 
 FOLDER = ROOT / "standard_interfaces"
-# RIHS01 hashes of the definitions in geometry2's jazzy branch, and in vision_msgs 4.1.1.
+# RIHS01 hashes of the definitions in the jazzy branches of geometry2 and control_msgs, in
+# vision_msgs 4.1.1, and in the ROS 2 branches of hri_msgs and moveit_msgs.
 UPSTREAM = {
+    "control_msgs/msg/GripperCommand": (
+        "57eb8f326c9889ca8bb34ead82cc94cc09bf6bc5c3b6c09546dca3a00b589890"
+    ),
+    "control_msgs/msg/JointComponentTolerance": (
+        "739ea7566931944d33830fa10f1bf5e7a7fbdc3172bce7a7eaac642bd6e3ffa4"
+    ),
+    "control_msgs/msg/JointTolerance": (
+        "c254f9cece0f3b733017b6990fd46d1326e25242d6b8844398c97d9a88e7d648"
+    ),
+    "control_msgs/msg/JointTrajectoryControllerState": (
+        "51d8dd89cc624cbe9daaeeb4d80d6de9b86168ffdc3be41fefc0953e3c26e480"
+    ),
+    "control_msgs/msg/SpeedScalingFactor": (
+        "0c240f349f2b74e33e8741f83e0f196ddeb6585923663876ed3c1f51f0566037"
+    ),
+    "hri_msgs/msg/IdsList": ("7e0812d1ac945c98fd3e393568d581ad0ab567f37b24eff633eab778c1bfe62d"),
+    "moveit_msgs/msg/ServoStatus": (
+        "882a75f7648d6f8a9bf528e4787f51c58f2d5d88b702e450443d99f270e6936b"
+    ),
     "tf2_msgs/msg/TFMessage": "e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
     "vision_msgs/msg/BoundingBox3D": (
         "bbb73a65c163d7f9bb29009c7bde9f7faa576bd2d23299c4511d19230dab4698"
