@@ -5,12 +5,13 @@ from pathlib import Path
 import click
 
 from hri_active_inference.recordings.assemble import Opener
-from hri_active_inference.recordings.bags.writer import STORAGES, refuse_existing, write_bag
+from hri_active_inference.recordings.bags.writer import STORAGES, write_bag
 from hri_active_inference.recordings.summary import describe, in_words
 from hri_active_inference.values import Agent
+from hri_active_inference.writing import refuse_existing, save_new
 
 from .options import EXISTING, NEW
-from .recording_options import echo_notes, file_options, save_new
+from .recording_options import echo_notes, file_options
 
 
 @click.command()

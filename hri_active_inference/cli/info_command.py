@@ -13,9 +13,10 @@ from hri_active_inference.recordings.bags.bag import Bag, DamagedBagError, is_ba
 from hri_active_inference.recordings.bags.reader import read_inputs
 from hri_active_inference.recordings.summary import describe, in_words
 from hri_active_inference.stamps import to_seconds
+from hri_active_inference.writing import save_new
 
 from .options import EXISTING, NEW
-from .recording_options import echo_notes, file_options, save_new
+from .recording_options import echo_notes, file_options
 
 
 @click.command()

@@ -13,6 +13,13 @@ EXISTING = click.Path(exists=True, path_type=Path)
 NEW = click.Path(path_type=Path)
 
 
+def input_paths() -> list[Path]:
+    """Every path on the command line but `--out`."""
+    given = [value for name, value in click.get_current_context().params.items() if name != "out"]
+    values = [each for value in given for each in (value if isinstance(value, tuple) else [value])]
+    return [value for value in values if isinstance(value, Path)]
+
+
 def config_options(
     command: Callable[..., None], needed: Collection[str] = ()
 ) -> Callable[..., None]:

@@ -11,7 +11,6 @@ import click
 from hri_active_inference.errors import HriError
 from hri_active_inference.geometry.axes import AXES
 from hri_active_inference.recordings.assemble import Offset, Opener
-from hri_active_inference.recordings.bags.writer import refuse_existing
 from hri_active_inference.recordings.mapping import NS_PER_UNIT, SourceMap
 
 from .options import EXISTING
@@ -113,12 +112,6 @@ def file_options(command: Command) -> Command:
 def echo_notes(notes: Iterable[str]) -> None:
     for note in notes:
         click.echo(f"note: {note}", err=True)
-
-
-def save_new(path: Path, text: str) -> None:
-    """Save a mapping, but never over another file."""
-    refuse_existing(path)
-    path.write_text(text, encoding="utf-8")
 
 
 def _topics(assignments: Iterable[str]) -> dict[str, str]:

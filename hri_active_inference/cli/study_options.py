@@ -13,7 +13,7 @@ from hri_active_inference.evaluation.labels import LabelTable
 from hri_active_inference.evaluation.sources import Loader
 from hri_active_inference.recordings import Recording
 
-from .options import EXISTING, NEW, config_options
+from .options import EXISTING, NEW, config_options, input_paths
 from .recording_options import echo_notes, recording_options
 
 _MOST_NOTES = 20
@@ -39,7 +39,8 @@ def study_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_study(
         label_files: Sequence[Path], open_recording: Callable[[Path], Recording], **others: Any
     ) -> None:
-        command(load=Loader(open_recording, [LabelTable.read(p) for p in label_files]), **others)
+        labels = [LabelTable.read(path) for path in label_files]
+        command(load=Loader(open_recording, labels, input_paths()), **others)
 
     return with_study
 

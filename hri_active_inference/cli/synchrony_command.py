@@ -10,7 +10,7 @@ from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.recordings.assemble import Opener
 from hri_active_inference.values import Agent
 
-from .options import EXISTING, NEW, config_options
+from .options import EXISTING, NEW, config_options, input_paths
 from .recording_options import echo_notes, file_options
 
 
@@ -37,7 +37,9 @@ def command(
 
     paths = {Agent.SELF: own, Agent.PARTNER: partner} if partner else {Agent.SELF: own}
     named = " and ".join(map(str, paths.values()))
-    results = ResultsFolder(out, "synchrony.json", paths.values()) if out else None
+    results = (
+        ResultsFolder(out, "synchrony.json", input_paths(), ["synchrony.csv"]) if out else None
+    )
     assembled = open_recording.pair(paths) if partner else open_recording.session(own)
     gaze = assembled.recording.gaze
     echo_notes(assembled.recording.notes)

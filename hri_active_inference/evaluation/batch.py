@@ -1,5 +1,6 @@
 """One job over many sources, on all cores. A source that fails does not stop the others."""
 
+import errno
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
@@ -10,6 +11,7 @@ from hri_active_inference.parallel import in_parallel
 from .sources import Loader, RecordedSession, RecordingPath
 
 Result = TypeVar("Result")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass
@@ -39,6 +41,8 @@ def over_sessions(
         try:
             return [(session.fingerprint(), work(session)) for session in load(source)]
         except (HriError, OSError) as error:
+            if getattr(error, "errno", None) in _NO_ROOM:
+                raise  # no fault of this source, and no reason to give results without it
             return str(error) if str(source.path) in str(error) else f"{source.path}: {error}"
 
     first_copy: dict[tuple[str, ...], RecordingPath] = {}

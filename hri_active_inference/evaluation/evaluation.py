@@ -65,7 +65,7 @@ def evaluate(
     """
     config, load = config or {}, load or Loader()
     sources = find_sources([Path(path) for path in paths])
-    folder = ResultsFolder(Path(out), SUMMARY, load.paths(sources))
+    folder = ResultsFolder(Path(out), SUMMARY, load.paths(sources), ["decisions.csv"])
     with TemporaryDirectory() as scratch:
         work = partial(_evaluate_session, config=config, scratch=Path(scratch) if report else None)
         batch = over_sessions(work, sources, load, jobs)

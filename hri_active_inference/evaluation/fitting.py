@@ -77,7 +77,7 @@ def fit(
     if base.model != "dual_layer":
         raise HriError(f"fit estimates dual_layer, not {base.model}; it compares the others anyway")
     sources = find_sources([Path(path) for path in paths])
-    folder = ResultsFolder(Path(out), INDEX, load.paths(sources))
+    folder = ResultsFolder(Path(out), INDEX, load.paths(sources), [CONFIG, "parameters.csv"])
     batch = over_sessions(partial(_see, config=config), sources, load, jobs)
     seen = [view for session in batch.results for view in session]
     trials, people = _people(seen)

@@ -16,6 +16,7 @@ from hri_active_inference.recordings import Recording, read_bag, read_table
 from hri_active_inference.recordings.bags.bag import METADATA, is_bag
 from hri_active_inference.recordings.trials import trials_from
 from hri_active_inference.values import Settings
+from hri_active_inference.writing import sha256_of
 
 from .labels import LabelTable, loosely, relabelled
 
@@ -52,7 +53,7 @@ class RecordingPath:
     def hashes(self) -> dict[str, str]:
         """SHA-256 of each of its files."""
         files = sorted(self.path.iterdir()) if self.path.is_dir() else [self.path]
-        return {file.name: _sha256(file) for file in files if file.is_file()}
+        return {file.name: sha256_of(file) for file in files if file.is_file()}
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,15 @@ class Loader:
 
     open_bag: Callable[[Path], Recording] = read_bag
     label_tables: Sequence[LabelTable] = ()
+    also_read: Sequence[Path] = ()  # such as a config or a mapping
 
     def paths(self, sources: Sequence[RecordingPath]) -> list[Path]:
         """Of all that is read for these sources."""
-        return [source.path for source in sources] + [table.path for table in self.label_tables]
+        return (
+            [each.path for each in sources]
+            + [t.path for t in self.label_tables]
+            + [*self.also_read]
+        )
 
     def __call__(self, source: RecordingPath) -> list[RecordedSession]:
         if source.is_table:
@@ -178,11 +184,3 @@ def _sessions(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for _, rows in folded.groupby(keys, sort=False):
         spelt = cells.loc[rows.index[0], keys]
         yield "".join(f"/{cell}" for cell in spelt if cell), table.loc[rows.index]
-
-
-def _sha256(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            digest.update(chunk)
-    return digest.hexdigest()

@@ -12,6 +12,7 @@ from hri_active_inference.parallel import in_parallel
 from hri_active_inference.parameters.experiment import ProtocolParameters
 from hri_active_inference.parameters.simulation import SimulationParameters
 from hri_active_inference.recordings import write_bag
+from hri_active_inference.writing import is_unused, staged_folder
 
 from .sessions import simulate_pair
 
@@ -25,19 +26,20 @@ def write_study(
     """Returns the number of bags. `jobs` defaults to every core, and changes no byte."""
     parameters = ProtocolParameters.pick(config).model_dump()
     parameters |= SimulationParameters.pick(config).model_dump()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if not is_unused(folder):
         raise HriError(f"{folder}: is in use, and nothing is overwritten; name a new folder")
-    write = partial(_write_pair, folder, seed=seed, config=parameters)
-    written = in_parallel(write, range(1, pairs + 1), "Pairs", jobs)
-    sessions = [session for pair in written for session in pair]
-    truth = {
-        "format": _TRUTH_VERSION,
-        "simulated_by": f"hri_active_inference {__version__}",
-        "seed": seed,
-        "parameters": parameters,
-        "sessions": sessions,
-    }
-    (folder / TRUTH_FILE).write_text(json.dumps(truth, indent=1), encoding="utf-8")
+    with staged_folder(folder) as staged:
+        write = partial(_write_pair, staged, seed=seed, config=parameters)
+        written = in_parallel(write, range(1, pairs + 1), "Pairs", jobs)
+        sessions = [session for pair in written for session in pair]
+        truth = {
+            "format": _TRUTH_VERSION,
+            "simulated_by": f"hri_active_inference {__version__}",
+            "seed": seed,
+            "parameters": parameters,
+            "sessions": sessions,
+        }
+        (staged / TRUTH_FILE).write_text(json.dumps(truth, indent=1), encoding="utf-8")
     return len(sessions)
 
 

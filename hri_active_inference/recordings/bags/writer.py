@@ -1,11 +1,11 @@
 """Writing bags that `ros2 bag play` plays."""
 
 import heapq
+import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 from operator import itemgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from rosbags import interfaces as bag_types
@@ -22,6 +22,7 @@ from hri_active_inference.session.arrival import as_sent
 from hri_active_inference.stamps import LAST_STAMP_NS
 from hri_active_inference.synchrony import Window
 from hri_active_inference.values import RECORDER, TouchSensing
+from hri_active_inference.writing import new_path, refuse_existing
 
 from .bag import OFFSET_ENTRY
 from .mcap_files import McapStorage
@@ -29,11 +30,6 @@ from .mcap_files import McapStorage
 STORAGES = {"mcap": StoragePlugin.MCAP, "sqlite3": StoragePlugin.SQLITE3}
 # Version 9 spells QoS in a way that Humble and Iron cannot read; later distros read both.
 _METADATA_VERSION: Any = 8
-
-
-def refuse_existing(path: Path) -> None:
-    if path.exists() or path.is_symlink():
-        raise HriError(f"{path} exists already and is never overwritten; choose another name")
 
 
 class _Writer(Writer):
@@ -120,28 +116,28 @@ def write_bag(
     for value in (*by_stamp(inputs), *recording.windows, *recording.outputs, *recording.answers):
         values.setdefault(topics.OF_VALUE[type(value)].name, []).append(value)
     gaze = {topics.GAZE[agent]: stream for agent, stream in recording.gaze.items()}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".writing-", dir=path.parent) as scratch:
-        with BagWriter(Path(scratch, path.name), storage, clock_offset_ns) as writer:
-            for topic in (*gaze, *values):
-                writer.add_topic(topic)
-            merged = heapq.merge(
-                *(_value_messages(*item, first_ns) for item in values.items()),
-                *(_gaze_messages(*item) for item in gaze.items()),
-                key=itemgetter(1),
-            )
-            total = sum(map(len, (gaze | values).values()))
-            for message in tqdm(
-                merged,
-                "writing",
-                total,
-                False,
-                unit=" messages",
-                disable=None if progress else True,
-            ):
-                writer.write(*message)
-        refuse_existing(path)
-        writer.path.rename(path)
+    with new_path(path) as staged:
+        try:
+            with BagWriter(staged, storage, clock_offset_ns) as writer:
+                for topic in (*gaze, *values):
+                    writer.add_topic(topic)
+                merged = heapq.merge(
+                    *(_value_messages(*item, first_ns) for item in values.items()),
+                    *(_gaze_messages(*item) for item in gaze.items()),
+                    key=itemgetter(1),
+                )
+                total = sum(map(len, (gaze | values).values()))
+                for message in tqdm(
+                    merged,
+                    "writing",
+                    total,
+                    False,
+                    unit=" messages",
+                    disable=None if progress else True,
+                ):
+                    writer.write(*message)
+        except sqlite3.Error as error:  # how it tells of a full disk
+            raise OSError(str(error)) from None
 
 
 def _gaze_messages(topic: str, stream: GazeStream) -> Iterator[tuple[str, int, bytes]]:
