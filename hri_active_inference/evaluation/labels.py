@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from unicodedata import normalize
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.recordings import Recording, read_table
+from hri_active_inference.recordings import Recording, read_text_table
+from hri_active_inference.recordings.tables.cells import loosely as loosely
 from hri_active_inference.values import ObjectEvent
 
 Labels = Mapping[str, str]
@@ -60,7 +60,7 @@ class LabelTable:
 
     @classmethod
     def read(cls, path: Path) -> "LabelTable":
-        table = read_table(path, text=list(read_table(path).columns))
+        table = read_text_table(path)
         lines = table.attrs["lines"]
         if "recording" not in table:
             table = table.rename(columns={"bag": "recording"})
@@ -71,7 +71,7 @@ class LabelTable:
                 f"{', '.join(_KEYS)} or session; it has {', '.join(table.columns)}"
             )
         rows: dict[tuple[str, ...], Labels] = {}
-        for line, row in zip(lines, table.fillna("").to_dict("records"), strict=True):
+        for line, row in zip(lines, table.to_dict("records"), strict=True):
             key = tuple(_folded(row.pop(name)) for name in keys)
             labels = tidy({str(name): text for name, text in row.items()})
             if rows.setdefault(key, labels) != labels:
@@ -93,11 +93,6 @@ class LabelTable:
 
 def _folded(name: str) -> str:
     return loosely(name).replace("\\", "/").rstrip("/")
-
-
-def loosely(name: str) -> str:
-    """The same for spellings that differ only in case, or in how an accent is stored."""
-    return normalize("NFKC", name).casefold()
 
 
 def _lookalikes(events: Sequence[ObjectEvent]) -> Iterator[str]:

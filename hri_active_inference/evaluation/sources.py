@@ -7,30 +7,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from hri_active_inference.errors import HriError
 from hri_active_inference.experiment.attempts import ABORTED
-from hri_active_inference.recordings import Recording, read_bag, read_table
+from hri_active_inference.recordings import Recording, read_bag
 from hri_active_inference.recordings.bags.bag import METADATA, is_bag
-from hri_active_inference.recordings.trials import trials_from
+from hri_active_inference.recordings.tables.frames import is_table
+from hri_active_inference.recordings.trial_sessions import read_sessions
 from hri_active_inference.values import Settings
 from hri_active_inference.writing import sha256_of
 
-from .labels import LabelTable, loosely, relabelled
+from .labels import LabelTable, relabelled
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
-_TABLE_NAMES = {
-    f"{side}_{kind}": f"{agent}_{kind}"
-    for side, agent in (("a", "self"), ("b", "partner"))
-    for kind in ("touched", "rt")
-}
-_SESSION_COLUMNS = ("pair", "session", "participant", "partner")
 # A table gives each side's response, whatever the other did.
 _TABLE_SETTINGS = Settings(0, "inference", 1, "", {"first_touch_only": False})
-_MOST_NAMED_COLUMNS = 12
-_UNTIMED_TRIAL_S = 60.0  # longer than any reaction, so that rows are learned one after another
 
 
 @dataclass(frozen=True)
@@ -40,9 +29,7 @@ class RecordingPath:
 
     @property
     def is_table(self) -> bool:
-        return self.path.is_file() and not _TABLE_SUFFIXES.isdisjoint(
-            suffix.lower() for suffix in self.path.suffixes[-2:]
-        )
+        return is_table(self.path)
 
     def why_aborted(self) -> str:
         marker = (self.path if self.path.is_dir() else self.path.parent) / ABORTED
@@ -142,45 +129,6 @@ def _raise(error: OSError) -> None:
 
 
 def _table_sessions(source: RecordingPath) -> Iterator[RecordedSession]:
-    table = read_table(source.path, text=["features", "condition", *_SESSION_COLUMNS])
-    if "object_id" not in table:
-        raise HriError(
-            f"{source.path}: a table of trials needs object_id, self_touched and partner_touched; "
-            f"it has {', '.join(table.columns[:_MOST_NAMED_COLUMNS])}"
-            f"{', …' * (table.shape[1] > _MOST_NAMED_COLUMNS)}. "
-            "Gaze files go through `hri-aif import` first"
-        )
-    lines = np.array(table.attrs["lines"])
-    table = table.rename(columns={a: b for a, b in _TABLE_NAMES.items() if b not in table})
-    timed = "t_onset" in table
-    for name, part in _sessions(table):
-        if not timed:
-            if "trial" in part and part["trial"].dtype.kind in "if" and part["trial"].is_unique:
-                part = part.sort_values("trial")
-            onsets = 2 * _UNTIMED_TRIAL_S * np.arange(1, len(part) + 1)
-            part = part.assign(t_onset=onsets, t_offset=onsets + _UNTIMED_TRIAL_S)
-        part.attrs["lines"] = lines[part.index].tolist()
-        recording = replace(trials_from(part, source.path), other_inputs=[_TABLE_SETTINGS])
-        # Their one note is about times, which mean nothing here.
-        recording = recording if timed else replace(recording, notes=())
-        yield RecordedSession(source.name + name, recording, timed)
-
-
-def _sessions(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each session's rows, and what to add to the table's name for it."""
-    names = [name for name in (*_SESSION_COLUMNS, "condition") if name in table]
-    cells = table[names].fillna("")
-    folded = cells.map(loosely)
-    keys = [name for name in names if folded[name].nunique() > 1]
-    if "condition" in keys:
-        # Blocks of a condition are sessions, unless others are named. Mixed conditions are not.
-        people = [folded[name] for name in keys[:-1]] or np.zeros(len(table))
-        blocks = folded["condition"] != folded["condition"].groupby(people).shift()
-        if "session" in keys or folded[blocks].duplicated().any():
-            keys.pop()
-    if not keys:
-        yield "", table
-        return
-    for _, rows in folded.groupby(keys, sort=False):
-        spelt = cells.loc[rows.index[0], keys]
-        yield "".join(f"/{cell}" for cell in spelt if cell), table.loc[rows.index]
+    for session in read_sessions(source.path):
+        recording = replace(session.recording, other_inputs=[_TABLE_SETTINGS])
+        yield RecordedSession(source.name + session.suffix, recording, session.timed)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .bags.reader import read_bag
     from .bags.writer import BagWriter, write_bag
     from .mapping import SourceMap
-    from .tables.frames import read_table, write_table
+    from .tables.frames import read_table, read_text_table, write_table
     from .trials import read_trials
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "SourceMap",
     "read_bag",
     "read_table",
+    "read_text_table",
     "read_trials",
     "write_bag",
     "write_table",
@@ -31,6 +32,7 @@ _MODULES = {
     "SourceMap": "mapping",
     "read_bag": "bags.reader",
     "read_table": "tables.frames",
+    "read_text_table": "tables.frames",
     "read_trials": "trials",
     "write_bag": "bags.writer",
     "write_table": "tables.frames",

@@ -24,6 +24,7 @@ from .tables.cells import Cells, Header, MissingColumnError, TableReader, listin
 from .tables.delimited import DelimitedFile
 from .tables.records import json_records
 from .tables.text import naming, open_text
+from .tables.workbook import is_workbook
 
 RATE_LIMITS_HZ = (0.9, 5000.0)  # beyond these, the time's unit is wrong
 _SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".xdf", ".xdfz", ".gz"}
@@ -72,6 +73,8 @@ def _open(path: Path) -> tuple[TableReader, Sequence[Layout]]:
         ]
         # Of two people's streams, only a mapping can say which is meant.
         return xdf, (declared or LAYOUTS) if len(declared) < 2 else ()
+    if is_workbook(path):
+        return DelimitedFile(path), LAYOUTS
     with open_text(path) as file:
         is_json = re.match(r"\s*(\{|\[\s*[\[{\]])", file.read(1000))
     return json_records(path) if is_json else DelimitedFile(path), LAYOUTS

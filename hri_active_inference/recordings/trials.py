@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,35 +13,37 @@ from hri_active_inference.stamps import LAST_STAMP_NS, to_ns, to_seconds
 from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 from .recording import Recording, by_stamp
-from .tables.cells import TRUTH_WORDS
-from .tables.frames import read_table
+from .tables.cells import TRUTH_WORDS, loosely
 from .tables.text import naming
+from .trial_table import COLUMNS, TOUCH_COLUMNS, read_trial_table, trial_order
 
 UNTIMED_LABEL = "untimed_touch"  # names who touched at an unknown time; their stamp is the end
 _LATEST_TOUCH_S = 10.0  # after the trial's end; a later one is in the wrong unit
-_TOUCH_COLUMNS = {f"{agent.value}_{kind}" for agent in Agent for kind in ("touched", "rt")}
-_COLUMNS = _TOUCH_COLUMNS | {
-    *("t_onset", "t_offset", "duration", "object_id", "event_id", "prior", "features"),
-    *("frame_id", "x", "y", "z"),
-}
 
 Row = Mapping[Any, Any]  # without its empty cells
 
 
 def read_trials(path: Path | str) -> Recording:
     """One event for each row. Times are seconds; columns that mean nothing here become labels."""
-    return trials_from(read_table(path, text=["features"]), Path(path))
+    path = Path(path)
+    table, notes = read_trial_table(path)
+    recording = trials_from(table, path)
+    with naming(path):
+        if "pair" in table and (pairs := table["pair"].dropna().map(loosely).nunique()) > 1:
+            raise HriError(f"it holds the trials of {pairs} pairs; give one pair's rows")
+        trial_order(table)
+    return replace(recording, notes=[*notes, *recording.notes])
 
 
 def trials_from(table: pd.DataFrame, path: Path) -> Recording:
-    """The same for rows that `read_table` gave, with their lines in `attrs`."""
+    """The same for rows of `read_trial_table`."""
     events: dict[str, ObjectEvent] = {}
     touches: list[Touch] = []
     with naming(path):
         _check_columns(table)
-        reports_touches = not _TOUCH_COLUMNS.isdisjoint(table.columns)
+        reports_touches = not TOUCH_COLUMNS.isdisjoint(table.columns)
         showings = set()
-        for line, cells in zip(table.attrs["lines"], table.to_dict("records"), strict=True):
+        for line, cells in zip(table.index, table.to_dict("records"), strict=True):
             row = {name: cell for name, cell in cells.items() if not pd.isna(cell)}
             try:
                 event, made = _trial(row, table, str(len(events) + 1))
@@ -65,7 +68,7 @@ def trials_from(table: pd.DataFrame, path: Path) -> Recording:
 def _check_columns(table: pd.DataFrame) -> None:
     names = set(table.columns)
     needed = [("t_onset",), ("t_offset", "duration"), ("object_id",)]
-    if names & _TOUCH_COLUMNS:
+    if names & TOUCH_COLUMNS:
         needed += [(f"{agent.value}_touched", f"{agent.value}_rt") for agent in Agent]
     if missing := [" or ".join(either) for either in needed if names.isdisjoint(either)]:
         raise HriError(
@@ -92,7 +95,7 @@ def _trial(row: Row, table: pd.DataFrame, number: str) -> tuple[ObjectEvent, lis
     if "frame_id" in row:
         pose = Pose(row["frame_id"], (_number(row, "x"), _number(row, "y"), _number(row, "z")))
     event_id = row.get("event_id", number)
-    labels = {name: _label(cell) for name, cell in row.items() if name not in _COLUMNS}
+    labels = {name: _label(cell) for name, cell in row.items() if name not in COLUMNS}
     touches = []
     for agent in Agent:
         if not _touched(row, table, agent):
@@ -113,6 +116,11 @@ def _trial(row: Row, table: pd.DataFrame, number: str) -> tuple[ObjectEvent, lis
 def _touched(row: Row, table: pd.DataFrame, agent: Agent) -> bool:
     flag, rt = f"{agent.value}_touched", f"{agent.value}_rt"
     if flag not in table:
+        if rt in row and _number(row, rt) <= 0:
+            raise HriError(
+                f"{rt} is {_label(row[rt])}, which may stand for no response; leave such cells "
+                f"empty, or add the column {flag} with 0 and 1"
+            )
         return rt in row
     touched = TRUTH_WORDS.get(_label(row.get(flag, "")).lower())
     if touched is None:

@@ -98,9 +98,9 @@ def test_a_refusal_names_the_file_and_the_cause(tmp_path, lines, cause):
     assert cause in str(refused.value)
 
 
-def test_other_encodings_and_a_cut_archive_are_refused(tmp_path):
-    (tmp_path / "wide.csv").write_text("\n".join(LINES), "utf-16")
-    assert "not UTF-8" in refusal("info", tmp_path / "wide.csv")
+def test_what_is_no_text_and_a_cut_archive_are_refused(tmp_path):
+    (tmp_path / "video.csv").write_bytes(bytes(range(256)) * 9)
+    assert "not text" in refusal("info", tmp_path / "video.csv")
     (tmp_path / "cut.gz").write_bytes(gzip.compress("\n".join(LINES).encode())[:-30])
     assert "cut short" in refusal("info", tmp_path / "cut.gz")
 

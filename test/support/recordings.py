@@ -1,6 +1,8 @@
 """Small recordings, lab files and other people's bags, made for tests."""
 
 import json
+from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
@@ -128,3 +130,40 @@ class OtherBag:
         )
         entry = self.make("TransformStamped", self.header(stamp_ns, parent), child, pose)
         self.write(topic, stamp_ns, self.make("tf2_msgs/msg/TFMessage", [entry]))
+
+
+def save_workbook(path, *sheets):
+    """The least that Excel takes for an .xlsx. A sheet is rows of text, numbers and truths."""
+
+    def cell(value):
+        if isinstance(value, str):
+            return f'<c t="inlineStr"><is><t>{escape(value)}</t></is></c>' if value else "<c/>"
+        return f'<c t="{"b" if isinstance(value, bool) else "n"}"><v>{+value}</v></c>'
+
+    home = "http://schemas.openxmlformats.org"
+    main, links = f"{home}/spreadsheetml/2006/main", f"{home}/officeDocument/2006/relationships"
+
+    def relationships(kind, targets):
+        entries = "".join(
+            f'<Relationship Id="r{n}" Type="{links}/{kind}" Target="{target}"/>'
+            for n, target in enumerate(targets)
+        )
+        return f'<Relationships xmlns="{home}/package/2006/relationships">{entries}</Relationships>'
+
+    parts = [f"worksheets/sheet{n}.xml" for n in range(len(sheets))]
+    listed = "".join(
+        f'<sheet name="S{n}" sheetId="{n + 1}" r:id="r{n}"/>' for n in range(len(sheets))
+    )
+    with ZipFile(path, "w", ZIP_DEFLATED) as book:
+        book.writestr("_rels/.rels", relationships("officeDocument", ["xl/workbook.xml"]))
+        book.writestr("xl/_rels/workbook.xml.rels", relationships("worksheet", parts))
+        book.writestr(
+            "xl/workbook.xml",
+            f'<workbook xmlns="{main}" xmlns:r="{links}"><sheets>{listed}</sheets></workbook>',
+        )
+        for part, rows in zip(parts, sheets, strict=True):
+            data = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
+            book.writestr(
+                f"xl/{part}", f'<worksheet xmlns="{main}"><sheetData>{data}</sheetData></worksheet>'
+            )
+    return path

@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Protocol
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -17,10 +18,33 @@ from hri_active_inference.values import Stamps, Vectors
 
 Flags = NDArray[np.bool_]
 
-TRUTH_WORDS = {
-    **dict.fromkeys(("1", "1.0", "true", "yes", "y", "valid", "ok"), True),
-    **dict.fromkeys(("0", "0.0", "false", "no", "n", "invalid"), False),
+_TRUE_AND_FALSE = {  # as spreadsheets spell them in their users' languages
+    "true": "false",
+    "wahr": "falsch",
+    "vrai": "faux",
+    "verdadero": "falso",
+    "verdadeiro": "falso",
+    "vero": "falso",
+    "waar": "onwaar",
+    "sant": "falskt",
+    "sand": "falsk",
+    "sann": "usann",
+    "tosi": "epätosi",
+    "prawda": "fałsz",
+    "pravda": "nepravda",
+    "igaz": "hamis",
+    "истина": "ложь",
 }
+SPREADSHEET_TRUTHS = {
+    **dict.fromkeys(_TRUE_AND_FALSE, True),
+    **dict.fromkeys(_TRUE_AND_FALSE.values(), False),
+}
+TRUTH_WORDS = {
+    **SPREADSHEET_TRUTHS,
+    **dict.fromkeys(("1", "1.0", "yes", "y", "valid", "ok", "ja", "oui"), True),
+    **dict.fromkeys(("0", "0.0", "no", "n", "invalid", "nein", "non"), False),
+}
+MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _CONDITION = re.compile(r"(.+?)\s*(>=|<=|==|!=|>|<|=|&)\s*(.*)")
 _COMPARISONS = {
     **{">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt},
@@ -29,6 +53,7 @@ _COMPARISONS = {
 }
 # 1970 in ticks of 100 ns since the year 1 (.NET) and since 1601 (Windows).
 _TICK_EPOCHS = (621_355_968_000_000_000, 116_444_736_000_000_000)
+_THOUSANDS_AND_POINTS = ((",", "."), ("[.]", ","), ("[ \u00a0\u202f'’]", ".,"))
 _BRACKETS = str.maketrans("", "", "()[]<>")
 _MOST_NAMES_SHOWN = 120
 
@@ -76,6 +101,8 @@ class Header:
 
     def one(self, name: str) -> str:
         matches = self._by_key.get(_key(name), [])
+        if name.endswith("(*)"):  # whatever stands in the brackets
+            matches = [n for n in self._names if _key(n.partition("(")[0]) == _key(name)]
         if not matches:
             raise MissingColumnError(f"it has no '{name}'; it has {listing(self._names)}")
         matches = [match for match in matches if match.rstrip("\0") == name] or matches
@@ -105,14 +132,31 @@ class Header:
         return self.one(name), comparison, value
 
 
+def loosely(name: str) -> str:
+    """The same for spellings that differ only in case, or in how an accent is stored."""
+    return normalize("NFKC", name).casefold()
+
+
 def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
 def to_numbers(cells: "pd.Series[Any]", decimal: str) -> "pd.Series[Any]":
     """Text as numbers, or NaN."""
-    plain = cells.str.translate(str.maketrans(decimal + "\N{MINUS SIGN}", ".-"))
-    return pd.to_numeric(plain, errors="coerce")
+    plain = cells.str.replace("\N{MINUS SIGN}", "-")
+    numbers = pd.to_numeric(plain.str.replace(decimal, "."), errors="coerce")
+    if not plain[numbers.isna()].str.contains(r"\d").any():
+        return numbers
+    for mark, point in _THOUSANDS_AND_POINTS:
+        grouped = rf"[-+]?[1-9]\d{{0,2}}(?:{mark}\d{{3}})+"
+        # 1,234 may be a decimal. Beside 1,234.5 it is not, and 1 234 never is.
+        shown = rf"{grouped}[{point}]\d+" if len(point) == 1 else rf"{grouped}(?:[.,]\d+)?"
+        if plain.str.fullmatch(shown).any():
+            is_grouped = plain.str.fullmatch(rf"{grouped}(?:[{point}]\d+)?")
+            plain = plain.mask(is_grouped, plain.str.replace(mark, "", regex=True))
+            decimal = point if len(point) == 1 else decimal
+            return pd.to_numeric(plain.str.replace(decimal, "."), errors="coerce")
+    return numbers
 
 
 def _whole_numbers(cells: "pd.Series[Any]") -> "pd.Series[Any] | None":
@@ -209,20 +253,39 @@ class Cells:
         if unclear := [cell for cell, meaning in meanings.items() if meaning is None]:
             raise self._refusal(
                 column[column.isin(unclear)],
-                f"neither true nor false; give a condition, such as '{name}=={unclear[0]}', "
-                f"'{name}>=0.6' or, for a bit mask, '{name}&2'",
+                f"neither true nor false. It holds {listing(list(map(str, meanings))[:8])}; give "
+                f"a condition, such as '{name}==VALUE', '{name}>=0.6' or, for a bit mask, "
+                f"'{name}&2'",
             )
         return np.asarray(self._frame[name].isin([c for c, meaning in meanings.items() if meaning]))
 
     def _compare(self, name: str, comparison: str, value: str) -> Flags:
         compare: Any = _COMPARISONS[comparison]
+        is_equality = compare in (operator.eq, operator.ne)
+        if is_equality and value and not pd.api.types.is_numeric_dtype(self._frame[name]):
+            column = self._frame[name]
+            same = [cell for cell in column.dropna().unique() if self._equals(cell, value)]
+            return np.asarray(compare(column.isin(same), True))
         if re.fullmatch(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?", value):
             return np.asarray(compare(self.numbers(name), float(value)))
-        if compare not in (operator.eq, operator.ne):
+        if not is_equality:
             raise HriError(f"'{name}{comparison}{value}' must end in a number")
         if not value:
             return np.asarray(compare(self._frame[name].isna() | (self._frame[name] == ""), True))
-        return np.array([compare(cell.lower(), value.lower()) for cell in self.texts(name)], bool)
+        return np.asarray(
+            compare(self.numbers(name), SPREADSHEET_TRUTHS.get(value.lower(), np.nan))
+        )
+
+    def _equals(self, cell: Any, value: str) -> bool:
+        """As text in any case, as numbers, or as truth values in any language."""
+        texts = [str(cell).strip().lower().replace(self._source.decimal, "."), value.lower()]
+        if value.lower() in (texts[0], str(cell).strip().lower()):
+            return True
+        try:
+            first, second = (float(SPREADSHEET_TRUTHS.get(text, text)) for text in texts)
+        except ValueError:
+            return False
+        return first == second
 
     def _numeric(self, column: "pd.Series[Any]") -> "pd.Series[Any]":
         if pd.api.types.is_numeric_dtype(column):

@@ -1,4 +1,4 @@
-"""Opening text files."""
+"""Opening files, packed or not, as bytes and as text."""
 
 import gzip
 import io
@@ -8,16 +8,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+import chardet
 from tqdm import tqdm
 
 from hri_active_inference.errors import HriError
 
 MAX_LINE = 1_000_000  # characters
+MAX_EXPANSION = 100  # trackers' exports unpack to 3 to 30 times their size
+_ALWAYS_UNPACKED = 4_000_000  # bytes
+_ENCODING_SAMPLE = 4_000_000  # bytes
+# What Excel and Windows save. Among more code pages, a table's few letters cannot decide.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_NOT_TEXT = "it is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8, or as .xlsx"
 
 
 @contextmanager
-def open_text(path: Path, *, progress: bool = False) -> Iterator[IO[str]]:
-    """UTF-8 text, unpacked if the name ends in .gz."""
+def open_binary(path: Path, *, progress: bool = False) -> Iterator[IO[bytes]]:
+    """Unpacked if the name ends in .gz or .xdfz."""
     bar = tqdm(
         desc=path.name,
         total=path.stat().st_size,
@@ -27,13 +34,33 @@ def open_text(path: Path, *, progress: bool = False) -> Iterator[IO[str]]:
         disable=None if progress else True,
     )
     with bar, io.BufferedReader(_Counted(path, bar), 1 << 18) as file:
-        binary: Any = gzip.GzipFile(fileobj=file) if path.suffix.lower() == ".gz" else file
+        is_packed = path.suffix.lower() in (".gz", ".xdfz")
         try:
-            yield io.TextIOWrapper(binary, encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise HriError("it is not UTF-8 text; save it as CSV in UTF-8") from None
+            yield io.BufferedReader(_Unpacked(file), 1 << 18) if is_packed else file
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise HriError(f"its gzip compression is cut short or damaged ({error})") from None
+
+
+@contextmanager
+def open_text(path: Path, *, progress: bool = False) -> Iterator[IO[str]]:
+    with open_binary(path) as file:
+        start = file.read(_ENCODING_SAMPLE).rstrip(b"\0")  # a crash may leave these at the end
+    encoding = chardet.detect(start, max_bytes=_ENCODING_SAMPLE, include_encodings=_ENCODINGS)
+    if not encoding["encoding"]:
+        raise HriError(_NOT_TEXT)
+    with open_binary(path, progress=progress) as file:
+        try:
+            yield io.TextIOWrapper(file, encoding["encoding"])
+        except UnicodeError:
+            raise HriError(_NOT_TEXT) from None
+
+
+def refuse_expansion(packed: int, unpacked: int) -> None:
+    if unpacked > _ALWAYS_UNPACKED + MAX_EXPANSION * packed:
+        raise HriError(
+            f"it unpacks to over {MAX_EXPANSION} times its size, which no recording does; if it "
+            "is one, give it unpacked"
+        )
 
 
 @contextmanager
@@ -55,4 +82,19 @@ class _Counted(io.FileIO):
     def readinto(self, buffer: Any) -> int:
         count = super().readinto(buffer) or 0
         self._bar.update(count)
+        return count
+
+
+class _Unpacked(io.RawIOBase):
+    """A gzip file that is refused as soon as it has grown too much."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._packed, self._unpacked = file, gzip.GzipFile(fileobj=file)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._unpacked.readinto(buffer)
+        refuse_expansion(self._packed.tell(), self._unpacked.tell())
         return count
