@@ -9,6 +9,7 @@
     kl: layers
     gamma_on: risk
     guard: false
+    break_ties: false
     gamma_min: 0.0
     gamma0: 0.9
     kappa: 0.1

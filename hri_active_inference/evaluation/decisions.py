@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from hri_active_inference.recordings import Recording
-from hri_active_inference.session import Session, stamp_order
+from hri_active_inference.session import LATE_TAKE, Session, stamp_order
 from hri_active_inference.session.transcript import Transcript
 from hri_active_inference.stamps import to_seconds
 from hri_active_inference.values import (
@@ -16,11 +16,13 @@ from hri_active_inference.values import (
     Action,
     Input,
     Intention,
+    Look,
     ObjectEvent,
     Outcome,
     Output,
     Settings,
     TouchSensing,
+    TrustUpdate,
 )
 
 from .recorded_settings import Config, inference_settings
@@ -28,7 +30,15 @@ from .windows import windows_of
 
 _END_OF_TIME_NS = 2**63
 # After these, a touch may have gone unseen.
-_UNWATCHED = ("no_touch_source", "unclear_touch", "interrupted", "not_recorded")
+_UNWATCHED = (
+    "no_touch_source",
+    "unclear_touch",
+    "touched_elsewhere",
+    "interrupted",
+    "not_recorded",
+    "object_moved",
+    "object_gone",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +96,9 @@ def trial_inputs(recording: Recording, start: Settings) -> list[Input]:
     begun_ns = own_run[0].stamp_ns if own_run else 0
 
     def is_unheard(value: Input) -> bool:
-        is_sensor = isinstance(value, TouchSensing) and value.source != RECORDER
+        is_sensor = isinstance(value, Look | TrustUpdate) or (
+            isinstance(value, TouchSensing) and value.source != RECORDER
+        )
         return is_sensor and value.stamp_ns < begun_ns
 
     return [v for v in recording.inputs() if not isinstance(v, Settings) and not is_unheard(v)]
@@ -120,6 +132,8 @@ def join_trials(events: Sequence[ObjectEvent], outputs: Iterable[Output]) -> lis
     outcomes: dict[str, list[Outcome]] = {}
     for output in outputs:
         if isinstance(output, Outcome):
+            if output.reason == LATE_TAKE:
+                outcomes[output.event_id].pop()
             outcomes.setdefault(output.event_id, []).append(output)
         elif output.action is not Action.WITHDRAW:
             intentions.append(output)

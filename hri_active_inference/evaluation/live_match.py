@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import isclose, isnan
 
 from hri_active_inference.recordings import Recording
+from hri_active_inference.session import LATE_TAKE
 from hri_active_inference.stamps import to_seconds
 from hri_active_inference.values import Action, Intention, Notice, NoticeKind, Outcome, Settings
 
@@ -20,6 +21,10 @@ CAUSES = {
     "unexplained": "differ from the live run, and the bag does not show why",
 }
 _MOST_NAMED = 5
+_FROM_INPUTS = (
+    *("no_touch_source", "unclear_touch", "touched_elsewhere", "claimed", "object_moved"),
+    *("object_gone", "partner_busy", "not_seen", LATE_TAKE),
+)
 
 
 def match_live(
@@ -92,7 +97,9 @@ def _live_trials(
     unrecorded_ns = []
     for output in sorted(recording.outputs, key=lambda o: (o.stamp_ns, isinstance(o, Outcome))):
         if isinstance(output, Outcome):
-            intention = newest.pop(output.event_id, None)
+            intention = newest.get(output.event_id)
+            if intention and live[_key(intention)][1] and output.reason != LATE_TAKE:
+                intention = None  # it is of a later event with that id
             if intention:
                 live[_key(intention)] = intention, output
             if not intention or _key(intention) not in recorded:
@@ -110,7 +117,11 @@ def _compare(trial: TrialRecord, intention: Intention | None, outcome: Outcome |
         return "late_input" if intention.reason == "expired" else "not_closed"
     if _same_decision(intention, trial.intention) and _same_outcome(outcome, trial.outcome):
         return SAME
-    was_overtaken = intention.settings_revision != trial.intention.settings_revision
+    if trial.outcome.reason == "not_seen" and outcome.learned:
+        return "lost_input"  # the partner's look at it came before the bag began
+    was_overtaken = intention.settings_revision != trial.intention.settings_revision or (
+        trial.intention.reason == "claimed" != intention.reason
+    )
     if intention.late or outcome.late or was_overtaken or _facts(outcome) != _facts(trial.outcome):
         return "late_input"
     return "unexplained"
@@ -118,7 +129,7 @@ def _compare(trial: TrialRecord, intention: Intention | None, outcome: Outcome |
 
 def _facts(outcome: Outcome) -> tuple[object, ...]:
     """What an outcome has from the trial's inputs alone, whatever the beliefs and the gaze."""
-    doubted = outcome.reason in ("no_touch_source", "unclear_touch")
+    doubted = outcome.reason in _FROM_INPUTS and outcome.reason
     return outcome.stamp_ns, outcome.self_touched, outcome.partner_touched, doubted
 
 

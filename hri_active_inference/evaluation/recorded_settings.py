@@ -24,8 +24,9 @@ _GROUPS: dict[str, list[type[Parameters]]] = {
 
 def is_as_recorded(recording: Recording, config: Config, node: str) -> bool:
     """Whether the user's settings leave all that a node ran with as it was."""
+    implied = recording.implied_settings
     return all(
-        group.pick({**recorded, **config}) == group.pick(recorded)
+        group.pick({**implied, **recorded, **config}) == group.pick({**implied, **recorded})
         for recorded in [entry.parameters for entry in recording.settings_of(node)] or [{}]
         for group in _GROUPS[node]
     )
@@ -34,11 +35,14 @@ def is_as_recorded(recording: Recording, config: Config, node: str) -> bool:
 def synchrony_settings(recording: Recording, config: Config) -> list[Settings]:
     """One entry for each run of the synchrony node. The first holds from stamp 0."""
     runs = recording.settings_of("synchrony") or [Settings(0, "synchrony", 1, "", {})]
+    implied = recording.implied_settings
     return [
         replace(
             run,
             stamp_ns=run.stamp_ns if number else 0,
-            parameters=SynchronyParameters.pick({**run.parameters, **config}).model_dump(),
+            parameters=SynchronyParameters.pick(
+                {**implied, **run.parameters, **config}
+            ).model_dump(),
         )
         for number, run in enumerate(runs)
     ]
@@ -51,7 +55,12 @@ def synchrony_parameters(recording: Recording, config: Config) -> SynchronyParam
 
 def inference_settings(recording: Recording, config: Config) -> list[Settings]:
     """The settings to start with, at stamp 0, and each later change."""
-    defaults = {"role": "shadow", "presence": "gaze" if recording.gaze else "assumed"}
+    defaults = {
+        "role": "shadow",
+        "break_ties": False,  # a coin is no prediction of a person
+        "presence": "gaze" if recording.gaze else "assumed",
+        **recording.implied_settings,
+    }
     first_ns = first_end_ns = LAST_STAMP_NS
     if recording.events:
         first_ns = recording.events[0].stamp_ns

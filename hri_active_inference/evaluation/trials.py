@@ -10,6 +10,8 @@ from .labels import ALONE, BOT, loosely
 ALL = "all"
 UNLABELLED = "unlabelled"
 PEOPLE = ("participant", "partner")
+# It is known who touched, but not what the partner would have chosen.
+_NO_CHOICE = ("partner_busy", "not_seen", "claimed")
 _LABELS = ("pair", "session", "condition", *PEOPLE, "difficulty", "owner", "simulated")
 _DECIDED = (
     *("agent", "recording", "event_id", "object_id", "synchrony", "gamma", "action", "reason"),
@@ -40,8 +42,8 @@ def trial_table(decisions: pd.DataFrame, robots: Iterable[str]) -> pd.DataFrame:
     # A trial that taught nothing has an outcome that cannot be trusted, unless self was alone.
     alone = ~trials["paired"] & (trials["outcome_reason"] == "partner_absent")
     alone &= trials.groupby("recording")["self_touched"].transform("any")  # touches were reported
-    trials["known"] = (trials["learned"] == 1) | alone
-    trials["scored"] = trials["paired"] & trials["known"]
+    trials["known"] = (trials["learned"] == 1) | alone | trials["outcome_reason"].isin(_NO_CHOICE)
+    trials["scored"] = trials["paired"] & (trials["learned"] == 1)
     trials["unit"] = _units(trials)
     return trials
 

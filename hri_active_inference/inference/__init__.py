@@ -1,6 +1,13 @@
 """Models that decide, for each object, whether to touch it."""
 
-from .belief_file import BeliefError, dump_beliefs, load_beliefs, parse_beliefs, save_beliefs
+from .belief_file import (
+    BeliefError,
+    dump_beliefs,
+    gaze_trust_in,
+    load_beliefs,
+    parse_beliefs,
+    save_beliefs,
+)
 from .kinds import make_model, model_from
 from .model import MAX_OBJECTS, Decision, Evidence, Model
 
@@ -11,6 +18,7 @@ __all__ = [
     "Evidence",
     "Model",
     "dump_beliefs",
+    "gaze_trust_in",
     "load_beliefs",
     "make_model",
     "model_from",

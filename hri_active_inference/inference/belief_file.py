@@ -16,10 +16,10 @@ from hri_active_inference.parameters.model import ModelParameters
 from .kinds import KINDS
 from .learner import History, Learner, State
 from .model import Model
-from .stored import Table
+from .stored import Table, Weight
 
 FORMAT: Final = "hri_active_inference/beliefs"
-VERSION = 1
+VERSION = 2
 MAX_BELIEF_BYTES = 64_000_000
 
 
@@ -40,6 +40,7 @@ class _Header(_Version):
     partner_id: str
     model: str
     scope: str
+    gaze_trust: tuple[Weight, Weight] | None = None  # since version 2
 
 
 class _Document(_Header, Generic[State]):
@@ -67,6 +68,7 @@ def dump_beliefs(model: Model, partner_id: str) -> str:
         partner_id=partner_id,
         model=model.parameters.model,
         scope=model.parameters.scope,
+        gaze_trust=model.gaze_trust,
         history=model.history,
         state=model.state,
     )
@@ -93,7 +95,13 @@ def parse_beliefs(text: str, parameters: ModelParameters) -> tuple[str, Model]:
     document = _read(_document_of(parameters.model), text)
     model = KINDS[parameters.model](parameters)
     model.history, model.state = document.history, document.state
+    model.gaze_trust = document.gaze_trust
     return document.partner_id, model
+
+
+def gaze_trust_in(text: str) -> tuple[float, float] | None:
+    """The counts of the partner's `scene.GazeTrust`, if beliefs of any model hold them."""
+    return _read(_Header, text).gaze_trust if text else None
 
 
 def _read(part: type[Part], text: str) -> Part:

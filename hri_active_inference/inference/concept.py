@@ -11,8 +11,6 @@ giving way for w seconds:
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
-from itertools import count
 from math import exp, log
 from typing import Annotated, Literal
 
@@ -44,7 +42,6 @@ _THEIR_TURN = {
     "both_left": 0.75,
     "collided": 0.5,
 }
-_unnamed = count()
 
 
 @dataclass(slots=True)
@@ -93,6 +90,7 @@ _UNDECIDED = Evidence(), 0.0
 
 class Concept(Learner[Memory]):
     state_type = Memory
+    has_own_ties = True
 
     def __init__(self, parameters: ModelParameters) -> None:
         super().__init__(parameters)
@@ -100,7 +98,6 @@ class Concept(Learner[Memory]):
         # For the `observe` that follows a decision: its evidence, and the chance that a partner who
         # wanted the object would have been first.
         self._decided: dict[str, tuple[Evidence, float]] = {}
-        self._serial = next(_unnamed)
 
     def _choose(self, object_id: str, evidence: Evidence) -> Decision:
         parameters = self.parameters
@@ -123,7 +120,7 @@ class Concept(Learner[Memory]):
         p_touch = logistic((g_leave - g_touch) / parameters.tau)
         if known.contested:
             p_touch /= 2.0
-            if choice and self._yields(object_id, known, evidence.event_id):
+            if choice and self._yields(object_id, known.showings, evidence.event_id):
                 choice, reason = 0, "tie"
         if choice and _is_a_guess(known, evidence.prior):
             choice, reason = 0, "unsure"
@@ -219,13 +216,15 @@ class Concept(Learner[Memory]):
             feature.count(belief, 1.0)
         known.belief = belief
 
-    def _yields(self, object_id: str, known: Known, event_id: str) -> bool:
-        """A fair coin that falls alike at every replay, and differently for another agent."""
-        name = self.parameters.agent_name.strip("/")
-        # With no name and no event to go by, only the order in which models were made differs.
-        agent = name if name or event_id else self._serial
-        seed = ascii((agent, event_id, object_id, known.showings))
-        return blake2b(seed.encode(), digest_size=1).digest()[0] < 128
+    def _entries(self) -> dict[str, Known]:
+        return self.state.objects
+
+    def _restore(self, object_id: str, entry: Known | None) -> None:
+        for known, sign in ((self.state.objects.get(object_id), -1.0), (entry, 1.0)):
+            if known:
+                for name in known.features:
+                    self.state.features[name].count(known.belief, sign)
+        super()._restore(object_id, entry)
 
 
 def _is_a_guess(known: Known, prior: float | None) -> bool:

@@ -1,8 +1,11 @@
 """What all models share: checks on input, γ, the scope of beliefs, and the guard."""
 
+import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import count
 from math import isnan
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
@@ -18,6 +21,7 @@ GUARD_SHOWINGS = 3
 POOLED = "*"
 
 State = TypeVar("State")
+_unnamed = count()
 
 
 @dataclass(slots=True)
@@ -26,6 +30,7 @@ class History:
 
     guarded_for: Annotated[int, Field(ge=0, le=GUARD_SHOWINGS)]  # showings still to be left
     times_taken: Count
+    contested_for: Count = 0  # showings since both grabbed it, while nobody has had it alone
 
 
 _NO_HISTORY = History(guarded_for=0, times_taken=0)
@@ -49,11 +54,14 @@ class Learner(ABC, Generic[State]):
     """A `Model` whose whole memory is `history` and `state`, which a belief file holds."""
 
     state_type: ClassVar[Any]
+    has_own_ties: ClassVar[bool] = False
     state: State
 
     def __init__(self, parameters: ModelParameters) -> None:
         self.parameters = parameters
         self.history: dict[str, History] = {}
+        self.gaze_trust: tuple[float, float] | None = None
+        self._serial = next(_unnamed)
 
     def gamma(self, synchrony: float | None) -> float:
         """γ = max(gamma_min, γ0·synchrony)."""
@@ -66,7 +74,12 @@ class Learner(ABC, Generic[State]):
         known: Evidence = evidence[0] if is_whole else Evidence(*evidence, **cues)
         if known.prior is not None:
             _check_prior(known.prior)
-        decision = self._choose(str(object_id), known)
+        object_id = str(object_id)
+        decision = self._choose(object_id, known)
+        if decision.action and self.parameters.break_ties and not self.has_own_ties:
+            showings = self.history.get(object_id, _NO_HISTORY).contested_for
+            if showings and self._yields(object_id, showings, known.event_id):
+                decision = decision._replace(action=0, reason="tie")
         veto = known.veto or ("guard" if known.just_taken and self.parameters.guard else "")
         return decision._replace(action=0, reason=veto) if veto else decision
 
@@ -102,6 +115,29 @@ class Learner(ABC, Generic[State]):
         elif history.guarded_for:
             history.guarded_for -= 1
         history.times_taken = history.times_taken + 1 if self_touched and not partner else 0
+        if self_touched and partner:
+            history.contested_for += 1
+        elif history.contested_for:
+            history.contested_for = 0 if self_touched or partner else history.contested_for + 1
+
+    def checkpoint(self, object_id: str) -> Callable[[], None]:
+        # Pickled, as that is a deep copy at a quarter of the cost. It never leaves the process.
+        saved = pickle.dumps((self.history.get(object_id), self._entries().get(object_id)))
+
+        def restore() -> None:
+            history, entry = pickle.loads(saved)
+            _put(self.history, object_id, history)
+            if self.parameters.scope == "object":  # pooled beliefs hold other objects' lessons too
+                self._restore(object_id, entry)
+
+        return restore
+
+    def _entries(self) -> dict[str, Any]:
+        """The part of `state` that has an entry for each object."""
+        return self.state if isinstance(self.state, dict) else {}
+
+    def _restore(self, object_id: str, entry: Any) -> None:
+        _put(self._entries(), object_id, entry)
 
     @abstractmethod
     def _learn(
@@ -120,6 +156,14 @@ class Learner(ABC, Generic[State]):
 
     def _is_guarded(self, object_id: str) -> bool:
         return self.parameters.guard and self.history.get(object_id, _NO_HISTORY).guarded_for > 0
+
+    def _yields(self, object_id: str, showings: int, event_id: str) -> bool:
+        """A fair coin that falls alike at every replay, and differently for another agent."""
+        name = self.parameters.agent_name.strip("/")
+        # With no name and no event to go by, only the order in which models were made differs.
+        agent = name if name or event_id else self._serial
+        seed = ascii((agent, event_id, object_id, showings))
+        return blake2b(seed.encode(), digest_size=1).digest()[0] < 128
 
     def _guarded(
         self,
@@ -147,6 +191,13 @@ class Learner(ABC, Generic[State]):
             wait_s,
             self.history.get(object_id, _NO_HISTORY).times_taken,
         )
+
+
+def _put(table: dict[str, Any], name: str, entry: Any) -> None:
+    if entry is None:
+        table.pop(name, None)
+    else:
+        table[name] = entry
 
 
 def least_free_energy(leave: float, touch: float, prior: float | None) -> tuple[int, str]:

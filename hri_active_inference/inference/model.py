@@ -1,6 +1,6 @@
 """What every model offers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from hri_active_inference.parameters.model import ModelParameters
@@ -37,6 +37,7 @@ class Model(Protocol):
     """Beliefs about one partner."""
 
     parameters: ModelParameters  # may be replaced by a copy that differs in live settings
+    gaze_trust: tuple[float, float] | None  # the counts of `scene.GazeTrust`, kept for the scene
 
     def gamma(self, synchrony: float) -> float:
         """γ at this synchrony, which is NaN if unknown."""
@@ -53,6 +54,9 @@ class Model(Protocol):
         **cues: Any,
     ) -> None:
         """Learn from a trial. `partner_touched` is None where self's touch pre-empted them."""
+
+    def checkpoint(self, object_id: str) -> Callable[[], None]:
+        """A function that puts the beliefs about this object back as they are now."""
 
     def beliefs(self, object_id: str) -> dict[str, float]:
         """Named numbers that say what the model holds about an object."""

@@ -20,6 +20,12 @@ class ModelParameters(Parameters):
         "exception: `concept` reaches, after giving way in full, if it takes that touch for a "
         "lapse or a turn. `guard_doubt: 0` removes the exception.",
     )
+    break_ties: bool = setting(
+        True,
+        "After both have grabbed an object, yield on the toss of a coin until one has had it "
+        "alone. `concept` always does. Offline the default is false, unless the bag recorded "
+        "otherwise.",
+    )
     gamma0: float = setting(0.9, "γ0: precision at full synchrony.", ge=0, le=10, live=True)
     gamma_min: float = setting(0.1, "The least γ, at any synchrony.", ge=0, le=10, live=True)
     tau: float = setting(1.0, "τ: temperature of π = softmax(−G/τ).", ge=1e-6, le=1e6, live=True)
@@ -84,5 +90,5 @@ class ModelParameters(Parameters):
         live=True,
     )
     agent_name: str = setting(
-        "", "Seeds how `concept` breaks ties. Empty is the namespace, in a node.", max_length=256
+        "", "Seeds the coin that breaks ties. Empty is the namespace, in a node.", max_length=256
     )

@@ -37,8 +37,34 @@ class SessionParameters(Parameters):
     )
     partner_timeout_s: float = setting(
         1.0,
-        "A TOUCH is withdrawn when the partner's gaze, present at the decision, is lost this long.",
+        "The partner's gaze counts as lost once it has been gone this long.",
         unit="s",
         gt=0,
+        le=600,
+    )
+    needs_gaze: bool = setting(
+        True,
+        "While the partner's gaze is lost and their hands are not tracked, no reach starts or goes "
+        "on. It has no effect where their gaze was never seen.",
+    )
+    late_takes: bool = setting(
+        True,
+        "A touch counts even after its trial has closed, and replaces what that trial taught. "
+        "Turn it off where an answer after the deadline is no answer.",
+    )
+    look_wait_s: float = setting(
+        1.0,
+        "How much longer the robot waits before it reaches for an object that the partner has "
+        "just looked at.",
+        unit="s",
+        ge=0,
+        le=60,
+    )
+    idle_s: float = setting(
+        4.0,
+        "Where hands are tracked, the partner has left an object only if their hands had nothing "
+        "to do for the whole trial, and for at least this long.",
+        unit="s",
+        ge=0,
         le=600,
     )

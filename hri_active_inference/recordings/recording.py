@@ -11,8 +11,11 @@ from hri_active_inference.values import (
     RECORDER,
     Agent,
     Answer,
+    Hands,
     Input,
+    Look,
     Notice,
+    ObjectChange,
     ObjectEvent,
     Output,
     Settings,
@@ -33,6 +36,8 @@ class Recording:
     other_inputs: Sequence[Input] = ()
     windows: Sequence[Window] = ()  # the synchrony that was measured live, from this gaze
     outputs: Sequence[Output] = ()  # what was decided live, in the order of its publishing
+    # Where no recorded setting says otherwise: the rules of the release that wrote it.
+    implied_settings: Mapping[str, Any] = field(default_factory=dict)
     notes: Sequence[str] = ()  # what was skipped or dropped on the way in, for the user
     answers: Sequence[Answer] = ()  # to a study's questions, by either of its people
 
@@ -53,8 +58,8 @@ class Recording:
     def seen_by_partner(self) -> "Recording":
         """The same session with the partner as self.
 
-        Priors flip. Reaches, saved beliefs and live results belong to the first self, and are
-        left out.
+        Priors flip. Reaches, claims, saved beliefs and live results belong to the first self,
+        and are left out.
         """
         return Recording(
             gaze={agent.other: stream for agent, stream in self.gaze.items()},
@@ -65,8 +70,15 @@ class Recording:
             touches=self.touches
             and [replace(touch, who=touch.who and touch.who.other) for touch in self.touches],
             other_inputs=by_stamp(
-                [*self.settings_of("synchrony"), *self.of(TouchSensing), *self.of(Notice)]
+                [
+                    *self.settings_of("synchrony"),
+                    *(replace(sensing, hands=Hands.UNTRACKED) for sensing in self.of(TouchSensing)),
+                    *(replace(look, who=look.who and look.who.other) for look in self.of(Look)),
+                    *self.of(ObjectChange),
+                    *self.of(Notice),
+                ]
             ),
+            implied_settings=self.implied_settings,
             notes=self.notes,
             answers=self.answers,
         )

@@ -1,7 +1,7 @@
 """The one trial loop: open, decide, close, learn. It takes stamped values and reads no clock."""
 
 from .arrival import stamp_order
-from .session import Session
+from .session import LATE_TAKE, Session
 from .windows import WindowSource
 
-__all__ = ["Session", "WindowSource", "stamp_order"]
+__all__ = ["LATE_TAKE", "Session", "WindowSource", "stamp_order"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 from hri_active_inference.stamps import NS_PER_S
-from hri_active_inference.values import Input, ObjectEvent, Reach, Touch
+from hri_active_inference.values import Claim, Input, Look, ObjectChange, ObjectEvent, Reach, Touch
 
 _OTHER_CLOCK_NS = 3600 * NS_PER_S
 _KIND_ORDER = {kind: order for order, kind in enumerate(get_args(Input))}
@@ -17,20 +17,26 @@ def stamp_order(value: Input) -> tuple[int, int]:
 
 
 def in_safe_order(arrived: Sequence[Input]) -> list[Input]:
-    """In stamp order, except that an event follows its touches: a taken object gets no TOUCH."""
-    touched_ns = {v.event_id: v.stamp_ns for v in arrived if isinstance(v, Touch)}
+    """In stamp order, except that an event follows what would withdraw its TOUCH at once."""
+    news_ns = {
+        value.event_id: value.stamp_ns
+        for value in arrived
+        if isinstance(value, Touch | ObjectChange) or (isinstance(value, Claim) and value.claimed)
+    }
 
     def order(value: Input) -> tuple[int, int]:
-        if isinstance(value, ObjectEvent) and value.event_id in touched_ns:
-            return max(value.stamp_ns, touched_ns[value.event_id]), len(_KIND_ORDER)
+        if isinstance(value, ObjectEvent):
+            latest_ns = max(news_ns.get(value.event_id, -1), news_ns.get("", -1))
+            if latest_ns >= value.stamp_ns:
+                return latest_ns, len(_KIND_ORDER)
         return stamp_order(value)
 
     return sorted(arrived, key=order)
 
 
 def stamped(value: Input, arrival_ns: int) -> Input:
-    """A touch or reach with no stamp, or one from another clock, counts from its arrival."""
-    if not isinstance(value, Touch | Reach):
+    """News with no stamp, or one from another clock, counts from its arrival."""
+    if not isinstance(value, Touch | Reach | Claim | ObjectChange | Look):
         return value
     if value.stamp_ns and abs(value.stamp_ns - arrival_ns) < _OTHER_CLOCK_NS:
         return value

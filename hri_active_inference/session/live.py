@@ -13,14 +13,18 @@ from hri_active_inference.parameters import Parameters
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.parameters.session import SessionParameters
 from hri_active_inference.values import (
+    Agent,
     Input,
     Intention,
     Notice,
     NoticeKind,
+    ObjectEvent,
     Outcome,
     Output,
     Settings,
+    Touch,
     TouchSensing,
+    TrustUpdate,
     new_run_id,
 )
 
@@ -58,6 +62,7 @@ class LiveSession:
         self.partner_id, self._parameters = partner_id, parameters
         self._store, self._now_ns, self._publish, self._report = store, now_ns, publish, report
         self._held: deque[Outcome] = deque(maxlen=_MAX_HELD_OUTCOMES)
+        self._is_unsaved = False
         with ExitStack() as lock:
             lock.enter_context(store.locked(partner_id))
             self._model = store.load(partner_id, ModelParameters.pick(parameters))
@@ -100,6 +105,17 @@ class LiveSession:
         for value in in_safe_order([stamped(value, now_ns) for value in arrived]):
             self._publish_start(min(now_ns, value.stamp_ns))
             self._emit(self.session.submit(value, now_ns))
+        if any(map(self._must_survive_a_crash, arrived)):
+            self._is_unsaved = True
+            self.release_outcomes()
+
+    def _must_survive_a_crash(self, value: Input) -> bool:
+        """A take guards its object from now on, though its trial is still open."""
+        if isinstance(value, Touch) and value.who is Agent.PARTNER:
+            return bool(self.session.open_takes())
+        if isinstance(value, ObjectEvent):
+            return any(trial.event is value for trial in self.session.open_takes())
+        return isinstance(value, TrustUpdate)
 
     def is_echo(self, value: Input) -> bool:
         """Whether this is one of its own inputs, come back over the topic."""
@@ -109,6 +125,9 @@ class LiveSession:
         self._last_ns = now_ns
         self._publish_start(now_ns)
         self._emit(self.session.advance(now_ns))
+        if silent := self.session.silent_sensors(now_ns):
+            text = f"{silent[0]!r} no longer reports touches; nothing is reached for or learned"
+            self._report("touches_unsensed", text, error=True)
 
     def note_touch_publisher(self, is_there: bool, *, repeat: bool = False) -> None:
         """Speak for a publisher of touches that has no heartbeat.
@@ -137,14 +156,16 @@ class LiveSession:
 
     def release_outcomes(self) -> None:
         """Save first: an outcome that anyone has heard of must survive a crash."""
-        if any(outcome.learned for outcome in self._held):
+        if self._is_unsaved or any(outcome.learned for outcome in self._held):
             self._has_learned = True
             try:
-                self._store.save(self.partner_id, self.session.model)
+                if self.partner_id:
+                    self._store.save(self.partner_id, self.session.model_to_save())
             except HriError as error:
                 text = f"{error}; {len(self._held)} outcomes are held back until it can be saved"
                 self._report("beliefs_not_saved", text, error=True)
                 return
+            self._is_unsaved = False
         while self._held:
             self._publish(self._held.popleft())
 
@@ -190,7 +211,7 @@ class LiveSession:
 
     def _take_up(self, partner_id: str, model: inference.Model) -> None:
         self._announce(Notice(self._now_ns(), self.run_id, NoticeKind.INTERRUPTED))
-        if self._held:
+        if self._held or self._is_unsaved:
             raise HriError(f"the beliefs about '{self.partner_id}' have yet to be saved")
         self._store.save(partner_id, model)
         self.partner_id = partner_id

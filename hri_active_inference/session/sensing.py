@@ -3,7 +3,8 @@
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import TouchSensing
 
-_MAX_SOURCES = 100
+from .limits import MAX_SENSORS
+
 _QUICKEST_TOUCH_NS = to_ns(0.3)  # nobody touches an object this soon after it appears
 
 
@@ -19,7 +20,7 @@ class TouchSensors:
             self._last_gap_ns = max(self._last_gap_ns, sensing.stamp_ns)
         self._sources.pop(sensing.source, None)
         self._sources[sensing.source] = sensing
-        if len(self._sources) > _MAX_SOURCES:
+        if len(self._sources) > MAX_SENSORS:
             del self._sources[next(iter(self._sources))]
 
     def forget_run(self, run_id: str) -> None:
@@ -48,6 +49,15 @@ class TouchSensors:
         """A sensor with a heartbeat is silent or blind, and nothing stands in for it."""
         has_heartbeat = any(sensing.valid_for_ns for sensing in self._sources.values())
         return has_heartbeat and not self.are_sensed(stamp_ns)
+
+    def silent(self, now_ns: int) -> list[str]:
+        """The sensors whose heartbeat has stopped, unless another stands in for them."""
+        overdue = [
+            name
+            for name, sensing in self._sources.items()
+            if sensing.valid_for_ns and now_ns > sensing.stamp_ns + sensing.valid_for_ns
+        ]
+        return [] if not overdue or self.are_sensed(now_ns) else overdue
 
     def covered(self, onset_ns: int, now_ns: int) -> bool:
         """Whether any touch since an object's onset would have been noticed."""

@@ -1,8 +1,9 @@
 """The rules between stamped inputs and a model, the same live and offline."""
 
-from collections import OrderedDict, deque
 from collections.abc import Callable
-from math import nan
+from copy import deepcopy
+from dataclasses import replace
+from math import isfinite, nan
 
 from hri_active_inference import inference
 from hri_active_inference.inference import Evidence
@@ -14,10 +15,13 @@ from hri_active_inference.values import (
     RECORDER,
     Action,
     Agent,
+    Claim,
     Input,
     Intention,
+    Look,
     Notice,
     NoticeKind,
+    ObjectChange,
     ObjectEvent,
     Outcome,
     Output,
@@ -25,20 +29,25 @@ from hri_active_inference.values import (
     Settings,
     Touch,
     TouchSensing,
+    TrustUpdate,
 )
 
 from . import limits
-from .sensing import TouchSensors
-from .transcript import ModelInputs, Step, Transcript
+from .lessons import ModelInputs, Teacher, belief_name
+from .partner import Partner
+from .senses import Senses
+from .transcript import LATE_STEPS, Step, Transcript
 from .trial import Trial
-from .windows import DeliveredWindows, WindowSource
+from .trials import Trials
+from .windows import WindowSource
 
+LATE_TAKE = "late_take"  # the reason of an outcome that replaces its trial's earlier one
 # Topics whose lost messages leave it open who touched, or when a trial closed.
-_OUTCOME_TOPICS = ("touches", "reaches", "touch_sensing")
+_OUTCOME_TOPICS = ("touches", "reaches", "touch_sensing", "looks", "claims", "object_changes")
 
 
 class Session:
-    """Decides each event once, and learns once from each trial, from what really happened.
+    """Decides each event once, and learns from each trial what really happened.
 
     Args:
         settings: parameters and starting beliefs; events stamped earlier are refused.
@@ -57,11 +66,8 @@ class Session:
         model: inference.Model | None = None,
         transcript: Transcript | None = None,
     ) -> None:
-        self._window_source, self._refuse, self._transcript = windows, refuse, transcript
-        self._open: dict[str, Trial] = {}
-        self._seen: OrderedDict[str, None] = OrderedDict()
-        self._waiting: deque[Touch] = deque(maxlen=limits.MAX_WAITING_TOUCHES)
-        self._sensors = TouchSensors()
+        self._refuse, self._transcript = refuse, transcript
+        self._senses = Senses(windows, SessionParameters.pick(settings.parameters))
         self._unrecorded_until_ns = -1
         self.model = model or inference.model_from(ModelParameters.pick(settings.parameters))
         self.settings = settings
@@ -70,12 +76,28 @@ class Session:
 
     @property
     def open_events(self) -> int:
-        return len(self._open)
+        return len(self._trials.open)
 
     def synchrony_at(self, stamp_ns: int) -> float:
         """The value that an event with this stamp would be decided with; NaN if unknown."""
-        window, _ = self._windows.fresh(stamp_ns)
-        return window.value if window else nan
+        window, _ = self._senses.windows.fresh(stamp_ns)
+        return _synchrony(window)
+
+    def silent_sensors(self, now_ns: int) -> list[str]:
+        """Those whose heartbeat has stopped, if nothing else senses touches."""
+        return self._senses.touch_sensors.silent(now_ns)
+
+    def open_takes(self) -> list[Trial]:
+        return self._trials.takes()
+
+    def model_to_save(self) -> inference.Model:
+        """As it will be once the open trials that the partner has touched are closed."""
+        if not (takes := self.open_takes()):
+            return self.model
+        teacher = Teacher(deepcopy(self.model), may_correct=False)
+        for trial in takes:
+            teacher.teach(trial.fill_in_inputs())
+        return teacher.model
 
     def submit(self, value: Input, now_ns: int) -> list[Output]:
         """Take one input that arrived at `now_ns`. Offline, that is its own stamp."""
@@ -84,13 +106,21 @@ class Session:
             case ObjectEvent():
                 outputs += self._on_event(value, now_ns)
             case Touch():
-                outputs += self._on_touch(value, now_ns)
-            case Reach() if value.event_id in self._open:
-                self._open[value.event_id].note_reach(value, to_ns(self.parameters.max_reach_s))
+                outputs += self._trials.on_touch(value, now_ns)
+                outputs += self._correct(value, now_ns)
+            case Claim() | ObjectChange():
+                outputs += self._trials.on_claim_or_change(value, now_ns)
+            case Reach() if trial := self._trials.open.get(value.event_id):
+                trial.note_reach(value, to_ns(self.parameters.max_reach_s))
+            case Look() if value.who is Agent.PARTNER:
+                self._senses.partner.note_look(value)
+            case TouchSensing():
+                self._senses.touch_sensors.note(value)
+                self._senses.partner.note_hands(value)
+            case TrustUpdate():
+                self._on_trust(value)
             case Settings():
                 outputs += self._apply(value)
-            case TouchSensing():
-                self._sensors.note(value)
             case Notice():
                 outputs += self._on_notice(value)
         return outputs
@@ -98,20 +128,17 @@ class Session:
     def advance(self, now_ns: int) -> list[Output]:
         """Let time pass: close the trials that are due, and withdraw reaches that went blind."""
         outputs = self._close_due(now_ns)
-        live = [trial for trial in self._open.values() if trial.is_live]
-        if live and self._sensors.have_failed(now_ns):
-            return outputs + [trial.withdraw(now_ns, "touches_unsensed") for trial in live]
-        watched = [trial for trial in live if trial.watched]
-        if watched and not self._partner_in_view(self._windows.newest(now_ns), now_ns):
-            outputs += [trial.withdraw(now_ns, "gaze_lost") for trial in watched]
+        live = [trial for trial in self._trials.open.values() if trial.is_live]
+        if live and (reason := self._senses.why_blind(now_ns)):
+            for trial in live:
+                outputs += trial.withdraw(now_ns, reason)
         return outputs
 
     def interrupt(self, now_ns: int, reason: str = "interrupted") -> list[Output]:
         """Withdraw every live intention, and close every trial without trusting its silence."""
         outputs: list[Output] = []
-        for trial in list(self._open.values()):
-            if trial.is_live:
-                outputs.append(trial.withdraw(now_ns, "interrupted"))
+        for trial in list(self._trials.open.values()):
+            outputs += trial.withdraw(now_ns, "interrupted")
             trial.unknown_reason = reason
             outputs.append(self._close(trial, now_ns))
         return outputs
@@ -120,30 +147,14 @@ class Session:
         """Start again after the clock went back, as when a bag loops. Beliefs are kept."""
         outputs = self.interrupt(now_ns)
         self._begin(0)
-        self._sensors.rewind()
+        self._senses.touch_sensors.rewind()
+        self._senses.partner = Partner()
         return outputs
 
-    def _close_due(self, now_ns: int) -> list[Output]:
-        while self._waiting and self._waiting[0].stamp_ns < now_ns - limits.MAX_WAIT_NS:
-            name = self._waiting.popleft().event_id[: limits.MAX_ID_LENGTH]
-            self._refuse("orphan_touch", f"a touch names event {name!r}, which never came")
-        due = [trial for trial in self._open.values() if self._closes_ns(trial) <= now_ns]
-        due.sort(key=self._closes_ns)
-        return [self._close(trial, self._closes_ns(trial)) for trial in due]
-
-    def _on_notice(self, notice: Notice) -> list[Output]:
-        if notice.kind in (NoticeKind.ENDED, NoticeKind.INTERRUPTED):
-            reason = "not_recorded" if notice.source == RECORDER else "interrupted"
-            return self.interrupt(notice.stamp_ns, reason)
-        if notice.kind is NoticeKind.LOST and notice.topic in _OUTCOME_TOPICS:
-            self._unrecorded_until_ns = max(self._unrecorded_until_ns, notice.until_ns or 0)
-            for trial in self._open.values():
-                trial.mark_unknown("not_recorded")
-        return []
-
     def _begin(self, stamp_ns: int) -> None:
-        self._seen.clear()
-        self._waiting.clear()
+        self._trials = Trials(self._refuse)
+        self._teacher = Teacher(self.model)
+        self._senses.partner.forget_what_was_seen()
         self._begun_ns = stamp_ns
         self._last_closed_ns = 0
 
@@ -158,27 +169,70 @@ class Session:
             self._begin(settings.stamp_ns)
             self._transcribe(Step.FORGET, 0)
         if settings.run_id != self.settings.run_id:
-            self._sensors.forget_run(self.settings.run_id)
+            self._senses.touch_sensors.forget_run(self.settings.run_id)
+            self._senses.partner = Partner()
         self.model.parameters = model_parameters
         self.settings, self.parameters = settings, parameters
         self._allowance_ns = to_ns(parameters.touch_allowance_s)
-        self._windows = DeliveredWindows(self._window_source, parameters.window_delivery_s)
+        self._senses.configure(parameters)
         return outputs
 
-    def _closes_ns(self, trial: Trial) -> int:
-        return trial.end_ns + self._allowance_ns
+    def _on_notice(self, notice: Notice) -> list[Output]:
+        if notice.kind in (NoticeKind.ENDED, NoticeKind.INTERRUPTED):
+            reason = "not_recorded" if notice.source == RECORDER else "interrupted"
+            return self.interrupt(notice.stamp_ns, reason)
+        if notice.kind is NoticeKind.LOST and notice.topic in _OUTCOME_TOPICS:
+            self._unrecorded_until_ns = max(self._unrecorded_until_ns, notice.until_ns or 0)
+            for trial in self._trials.open.values():
+                trial.mark_unknown("not_recorded")
+        return []
 
-    def _partner_in_view(self, window: Window | None, now_ns: int) -> bool:
-        return self._windows.shows_partner(window, now_ns, self.parameters.partner_timeout_s)
+    def _on_trust(self, update: TrustUpdate) -> None:
+        counts = update.foretold, update.not_foretold
+        if not all(isfinite(count) and 0 <= count <= limits.MAX_TRUST_COUNT for count in counts):
+            self._refuse("bad_trust", f"trust in gaze is ignored: {counts} are not counts")
+        elif update.partner_id == self.settings.partner_id:
+            self.model.gaze_trust = counts
 
     def _transcribe(self, step: Step, number: int) -> None:
         if self._transcript is not None:
             self._transcript.steps.append((step, number))
 
+    # Opening a trial
+
+    def _on_event(self, event: ObjectEvent, now_ns: int) -> list[Output]:
+        if refusal := self._refusal(event):
+            name = event.event_id[: limits.MAX_ID_LENGTH]
+            self._refuse(refusal[0], f"event {name!r} is ignored: {refusal[1]}")
+            return []
+        mistimed, why = limits.timing_fault(event, now_ns)
+        if mistimed:
+            self._refuse(mistimed, why)
+        window, window_is_late = self._senses.windows.fresh(event.stamp_ns)
+        inputs, was_overtaken = self._model_inputs(event, window, mistimed)
+        intention = self._decide(event, now_ns, window, inputs, window_is_late or was_overtaken)
+        trial = Trial(
+            event=event,
+            intention=intention,
+            # A clock far ahead must not hold a trial open until then.
+            end_ns=now_ns if mistimed == "clock_apart" else event.stamp_ns + event.duration_ns,
+            inputs=inputs,
+            number=len(self._transcript.trials) if self._transcript else 0,
+            rank=event.rank,
+            last_rank=event.last_rank,
+            unknown_reason=mistimed,
+        )
+        if self._transcript is not None:
+            self._transcript.trials.append(inputs)
+        self._transcribe(Step.DECIDE, trial.number)
+        if event.stamp_ns <= self._unrecorded_until_ns:
+            trial.mark_unknown("not_recorded")
+        return [intention, *self._trials.add(trial, now_ns)]
+
     def _refusal(self, event: ObjectEvent) -> tuple[str, str] | None:
         if fault := limits.event_fault(event):
             return "bad_event", fault
-        if event.event_id in self._seen or event.event_id in self._open:
+        if event.event_id in self._trials.closed or event.event_id in self._trials.open:
             return "duplicate_event", "its id was used before"
         if event.stamp_ns < self._begun_ns:
             # An earlier run of the node may have decided it, and an arm may have acted on that.
@@ -186,93 +240,52 @@ class Session:
                 f"it is stamped {to_seconds(self._begun_ns - event.stamp_ns):.3f} s before these "
                 "beliefs came into use; if that goes on, check the clocks and use_sim_time"
             )
-        if len(self._open) >= limits.MAX_OPEN_EVENTS:
+        if len(self._trials.open) >= limits.MAX_OPEN_EVENTS:
             return "too_many_events", f"{limits.MAX_OPEN_EVENTS} events are already open"
         known = self.model.objects()
-        if len(known) >= inference.MAX_OBJECTS and event.object_id not in known:
+        is_full = len(known) >= inference.MAX_OBJECTS
+        if is_full and belief_name(event.object_id, event.rank) not in known:
             return "too_many_objects", f"{len(known)} objects are known; use class ids, not tracks"
         return None
 
-    def _on_event(self, event: ObjectEvent, now_ns: int) -> list[Output]:
-        if refusal := self._refusal(event):
-            name = event.event_id[: limits.MAX_ID_LENGTH]
-            self._refuse(refusal[0], f"event {name!r} is ignored: {refusal[1]}")
-            return []
-        self._seen[event.event_id] = None
-        if len(self._seen) > limits.MAX_REMEMBERED_EVENTS:
-            self._seen.popitem(last=False)
-
-        early = [touch for touch in self._waiting if touch.event_id == event.event_id]
-        mistimed = self._timing_fault(event, now_ns)
-        window, late = self._windows.fresh(event.stamp_ns)
-        evidence, known_ns = self._evidence(event, window, early, mistimed)
-        # Offline, a touch from the event's stamp on would have come after the decision.
-        intention = self._decide(
-            event, now_ns, window, evidence, late or known_ns >= event.stamp_ns
-        )
-        trial = self._open[event.event_id] = Trial(
-            event=event,
-            intention=intention,
-            # A clock far ahead must not hold a trial open until then.
-            end_ns=now_ns if mistimed == "clock_apart" else event.stamp_ns + event.duration_ns,
-            watched=self._partner_in_view(window, now_ns),
-            inputs=ModelInputs(event.object_id, evidence),
-            number=len(self._transcript.trials) if self._transcript else 0,
-            unknown_reason=mistimed,
-        )
-        if self._transcript is not None:
-            self._transcript.trials.append(trial.inputs)
-        self._transcribe(Step.DECIDE, trial.number)
-        if event.stamp_ns <= self._unrecorded_until_ns:
-            trial.mark_unknown("not_recorded")
-        for touch in early:
-            self._waiting.remove(touch)
-            trial.note_touch(touch.who, touch)
-        return [intention]
-
-    def _timing_fault(self, event: ObjectEvent, now_ns: int) -> str:
-        age_s = to_seconds(now_ns - event.stamp_ns)
-        if now_ns >= event.stamp_ns + event.duration_ns:
-            fault, when = "expired", f"came {age_s:.3f} s after its stamp, when its time was up"
-        elif event.stamp_ns > now_ns + limits.MAX_CLOCK_LEAD_NS:
-            fault, when = "clock_apart", f"is stamped {-age_s:.3f} s ahead of this node's clock"
-        else:
-            return ""
-        self._refuse(fault, f"event {event.event_id!r} {when}; check the clocks and use_sim_time")
-        return fault
-
-    def _evidence(
-        self, event: ObjectEvent, window: Window | None, early: list[Touch], veto: str
-    ) -> tuple[Evidence, int]:
-        """What the model is told, and the stamp of the first touch that forbids a reach, or -1."""
-        taken = [
-            trial.touches[Agent.PARTNER]
-            for trial in self._open.values()
-            if trial.event.object_id == event.object_id and Agent.PARTNER in trial.touches
+    def _model_inputs(
+        self, event: ObjectEvent, window: Window | None, mistimed: str
+    ) -> tuple[ModelInputs, bool]:
+        """Also whether they rest on an input that offline would have come after the event."""
+        name = belief_name(event.object_id, event.rank)
+        taken_ns = [
+            trial.touches[Agent.PARTNER].stamp_ns
+            for trial in self.open_takes()
+            if trial.taken_as == name or trial.shows(event)
         ]
-        if early and not veto:
-            veto = "partner_first" if any(t.who is not Agent.SELF for t in early) else "taken"
-        if not veto and self._sensors.have_failed(event.stamp_ns):
-            veto = "touches_unsensed"
+        veto, was_overtaken = self._trials.early.veto(event)
+        if taken_ns and not veto and self.model.parameters.guard:
+            was_overtaken = min(taken_ns) >= event.stamp_ns
+        needs_gaze = self.parameters.role == "robot"  # a shadow's TOUCH moves no arm
         evidence = Evidence(
-            synchrony=window.value if window else nan,
+            synchrony=_synchrony(window),
             prior=event.prior,
             features=event.features,
             event_id=event.event_id,
-            veto=veto,
-            just_taken=bool(taken),
+            veto=mistimed or veto or self._senses.why_blind(event.stamp_ns, needs_gaze=needs_gaze),
+            just_taken=bool(taken_ns),
         )
-        forbidding = early or (taken if self.model.parameters.guard else ())
-        return evidence, min((touch.stamp_ns for touch in forbidding), default=-1)
+        return ModelInputs(name, evidence), was_overtaken
 
     def _decide(
-        self, event: ObjectEvent, now_ns: int, window: Window | None, evidence: Evidence, late: bool
+        self,
+        event: ObjectEvent,
+        now_ns: int,
+        window: Window | None,
+        inputs: ModelInputs,
+        late: bool,
     ) -> Intention:
-        decision = self.model.decide(event.object_id, evidence)
+        decision = self.model.decide(inputs.object_id, inputs.at_onset)
         # Offline, exactly the trials that closed by the event's stamp would have been learned.
         other_trials = self._last_closed_ns > event.stamp_ns or any(
-            self._closes_ns(trial) <= event.stamp_ns for trial in self._open.values()
+            self._closes_ns(trial) <= event.stamp_ns for trial in self._trials.open.values()
         )
+        wait_s = decision.wait_s + (self._senses.wait_for_look_s(event) if decision.action else 0)
         return Intention(
             stamp_ns=now_ns,
             event_id=event.event_id,
@@ -285,90 +298,78 @@ class Session:
             p_partner=decision.p_partner,
             free_energy=decision.free_energy,
             gamma=decision.gamma,
-            synchrony=window.value if window else nan,
+            synchrony=_synchrony(window),
             window_end_ns=window.end_ns if window else None,
-            late=late or other_trials or evidence.veto == "expired",
+            late=late or other_trials or inputs.at_onset.veto == "expired",
             times_taken=decision.times_taken,
-            start_after_ns=event.stamp_ns + min(to_ns(decision.wait_s), event.duration_ns // 2),
+            start_after_ns=event.stamp_ns + min(to_ns(wait_s), event.duration_ns // 2),
             valid_until_ns=event.stamp_ns + event.duration_ns,
             settings_revision=self.settings.revision,
         )
 
-    def _on_touch(self, touch: Touch, now_ns: int) -> list[Output]:
-        if not touch.timed:
-            self._refuse(
-                "untimed_touch",
-                "a touch has no stamp, or one from another clock; it counts from its arrival, "
-                "and its reaction time is unknown",
-            )
-        trials = self._trials_touched(touch)
-        who = touch.who if len(trials) == 1 else None
-        outputs: list[Output] = []
-        for trial in trials:
-            if trial.is_live and touch.who is not Agent.SELF:
-                reason = "partner_first" if who else "unclear_touch"
-                outputs.append(trial.withdraw(now_ns, reason))
-            trial.note_touch(who, touch)
-        if trials and who is None:
-            self._refuse("unclear_touch", "a touch does not say who, or which of the open events")
-        return outputs
+    # Closing it
 
-    def _trials_touched(self, touch: Touch) -> list[Trial]:
-        if touch.event_id in self._open:
-            return [self._open[touch.event_id]]
-        if touch.event_id in self._seen:
-            self._refuse("late_touch", f"a touch came after event {touch.event_id!r} had closed")
-        elif touch.event_id:
-            if len(self._waiting) == limits.MAX_WAITING_TOUCHES:
-                self._refuse("too_many_touches", "too many touches wait for their events")
-            self._waiting.append(touch)  # topics are not ordered: its event may be next
-        elif self._open:
-            return list(self._open.values())
-        else:
-            self._refuse("orphan_touch", "a touch names no event, and none is open")
-        return []
+    def _closes_ns(self, trial: Trial) -> int:
+        return trial.end_ns + self._allowance_ns
 
-    def _why_not_learn(self, trial: Trial, window: Window | None, closed_ns: int) -> str:
-        """Silence is not evidence: what keeps this trial from teaching, if anything does."""
-        if Agent.PARTNER in trial.touches:
-            return ""
-        if trial.unknown_reason:
-            return trial.unknown_reason
-        if Agent.SELF not in trial.touches:
-            if self.parameters.role == "robot" and trial.intention.action is Action.TOUCH:
-                return "reach_not_made"
-            seen_ns = window.partner_seen_ns if window else None
-            if self.parameters.presence == "gaze" and (seen_ns or -1) < trial.event.stamp_ns:
-                return "partner_absent"
-        return "" if self._sensors.covered(trial.event.stamp_ns, closed_ns) else "no_touch_source"
+    def _close_due(self, now_ns: int) -> list[Output]:
+        self._trials.early.expire(now_ns)
+        due = [trial for trial in self._trials.open.values() if self._closes_ns(trial) <= now_ns]
+        due.sort(key=self._closes_ns)
+        return [self._close(trial, self._closes_ns(trial)) for trial in due]
 
     def _close(self, trial: Trial, closed_ns: int) -> Outcome:
         event = trial.event
-        del self._open[event.event_id]
+        self._trials.close(trial)
         self._last_closed_ns = max(self._last_closed_ns, closed_ns)
-        window, late = self._windows.fresh(closed_ns)
-        why_not = self._why_not_learn(trial, window, closed_ns)
-        inputs = trial.inputs
-        inputs.at_close = Evidence(window.value if window else nan, event.prior, event.features)
-        inputs.self_touched = self_touched = Agent.SELF in trial.touches
-        inputs.partner_touched = partner_touched = Agent.PARTNER in trial.touches
+        window, late = self._senses.windows.fresh(closed_ns)
+        trial.why_not_learned = self._senses.why_not_learn(trial, window, closed_ns)
+        inputs = trial.fill_in_inputs()
+        inputs.at_close = Evidence(_synchrony(window), event.prior, event.features)
         inputs.first_touch_only = self.parameters.first_touch_only
-        if not why_not:
-            inputs.teach(self.model)
+        name = inputs.left_as
+        if not trial.why_not_learned:
+            name = self._teacher.teach(inputs)
             self._transcribe(Step.LEARN, trial.number)
+        return self._outcome(trial, name, closed_ns, late=late)
+
+    def _correct(self, touch: Touch, now_ns: int) -> list[Outcome]:
+        """A take teaches, however long after its trial it comes."""
+        trial = self._trials.closed.get(touch.event_id)
+        if trial is None or touch.who in trial.touches:
+            return []
+        teaches = touch.who is Agent.PARTNER or not trial.why_not_learned
+        if touch.who is None or not teaches or not self.parameters.late_takes:
+            self._refuse("late_touch", f"a touch came after event {touch.event_id!r} had closed")
+            return []
+        trial.note_touch(touch.who, touch)
+        trial.inputs.late += (touch.who,)
+        trial.why_not_learned = ""
+        name = self._teacher.teach(trial.fill_in_inputs(), touch.who)
+        self._transcribe(LATE_STEPS[touch.who], trial.number)
+        stamp_ns = max(min(touch.stamp_ns, now_ns), self._closes_ns(trial))
+        self._last_closed_ns = max(self._last_closed_ns, stamp_ns)
+        return [replace(self._outcome(trial, name, stamp_ns), reason=LATE_TAKE)]
+
+    def _outcome(self, trial: Trial, belief: str, stamp_ns: int, *, late: bool = False) -> Outcome:
+        inputs = trial.inputs
         return Outcome(
-            stamp_ns=closed_ns,
-            event_id=event.event_id,
-            object_id=event.object_id,
+            stamp_ns=stamp_ns,
+            event_id=trial.event.event_id,
+            object_id=trial.event.object_id,
             partner_id=self.settings.partner_id,
-            self_touched=self_touched,
-            partner_touched=partner_touched,
+            self_touched=inputs.self_touched,
+            partner_touched=inputs.partner_touched,
             self_rt_s=trial.reaction_time_s(Agent.SELF),
             partner_rt_s=trial.reaction_time_s(Agent.PARTNER),
-            agreement=self_touched != partner_touched,
-            learned=not why_not,
-            reason=why_not or ("touched" if trial.touches else "both_left"),
-            beliefs=self.model.beliefs(event.object_id),
+            agreement=inputs.self_touched != inputs.partner_touched,
+            learned=not trial.why_not_learned,
+            reason=trial.why_not_learned or ("touched" if trial.touches else "both_left"),
+            beliefs=self.model.beliefs(belief),
             settings_revision=self.settings.revision,
             late=late,
         )
+
+
+def _synchrony(window: Window | None) -> float:
+    return window.value if window else nan

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from math import isnan
 
 import numpy as np
 
 from hri_active_inference import inference
-from hri_active_inference.inference import Evidence, Model
 from hri_active_inference.parameters.model import ModelParameters
-from hri_active_inference.values import Vectors
+from hri_active_inference.values import Agent, Vectors
+
+from .lessons import ModelInputs, Teacher
 
 PREDICTED = ["action", "p_touch", "p_partner", "g_leave", "g_touch"]
 
@@ -18,28 +18,13 @@ PREDICTED = ["action", "p_touch", "p_partner", "g_leave", "g_touch"]
 class Step(Enum):
     DECIDE = auto()
     LEARN = auto()
+    LATE_SELF = auto()  # a touch came after its trial had closed
+    LATE_PARTNER = auto()
     FORGET = auto()  # the session took up other beliefs
 
 
-@dataclass(slots=True)
-class ModelInputs:
-    """One trial, as a model is told of it. All but the first two are filled in when it closes."""
-
-    object_id: str
-    at_onset: Evidence
-    at_close: Evidence = Evidence()  # noqa: RUF009 (it is immutable)
-    self_touched: bool = False
-    partner_touched: bool = False
-    first_touch_only: bool = True
-
-    @property
-    def has_synchrony(self) -> bool:
-        return self.at_onset.synchrony is not None and not isnan(self.at_onset.synchrony)
-
-    def teach(self, model: Model) -> None:
-        pre_empted = self.first_touch_only and self.self_touched and not self.partner_touched
-        seen = None if pre_empted else self.partner_touched
-        model.observe(self.object_id, self.self_touched, seen, self.at_close)
+LATE_STEPS = {Agent.SELF: Step.LATE_SELF, Agent.PARTNER: Step.LATE_PARTNER}
+_LATE_AGENTS = {step: agent for agent, step in LATE_STEPS.items()}
 
 
 @dataclass(frozen=True)
@@ -87,17 +72,20 @@ class Transcript:
         trials: list[ModelInputs],
         act: Callable[[float], bool] | None,
     ) -> Vectors:
-        model, rows = inference.model_from(parameters), []
+        may_correct = any(trial.corrects for trial in trials)  # it would slow every fit
+        teacher, rows = Teacher(inference.model_from(parameters), may_correct=may_correct), []
         decide, learn = Step.DECIDE, Step.LEARN
         for step, index in self.steps:
             if step is decide:
                 trial = trials[index]
-                d = model.decide(trial.object_id, trial.at_onset)
+                d = teacher.model.decide(trial.object_id, trial.at_onset)
                 rows.append((d.action, d.p_touch, d.p_partner, *d.free_energy))
                 if act:
                     trials[index] = replace(trial, self_touched=act(d.p_touch))
             elif step is learn:
-                trials[index].teach(model)
+                teacher.teach(trials[index])
+            elif step is Step.FORGET:
+                teacher = Teacher(inference.model_from(parameters), may_correct=may_correct)
             else:
-                model = inference.model_from(parameters)
+                teacher.teach(trials[index], _LATE_AGENTS[step])
         return np.array(rows, np.float64)

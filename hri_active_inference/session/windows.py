@@ -57,9 +57,10 @@ class DeliveredWindows:
         overdue_ns = stamp_ns - self._delivery_ns - window.closed_ns - window.hop_ns
         return window if overdue_ns <= _MAX_OVERDUE_NS else None, overdue_ns >= 0
 
-    def shows_partner(self, window: Window | None, now_ns: int, timeout_s: float) -> bool:
-        """Whether the partner's gaze was seen lately, allowing for a window's usual age."""
+    def has_lost_partner(self, now_ns: int, timeout_s: float) -> bool:
+        """Whether the partner's gaze was once seen and is now gone, allowing for a window's age."""
+        window = self.newest(now_ns)
         if window is None or window.partner_seen_ns is None:
             return False
         usual_age_ns = window.closed_ns - window.end_ns + window.hop_ns + self._delivery_ns
-        return now_ns - usual_age_ns - window.partner_seen_ns <= to_ns(timeout_s)
+        return now_ns - usual_age_ns - window.partner_seen_ns > to_ns(timeout_s)

@@ -22,6 +22,7 @@ from hri_active_inference.values import (
     ReachState,
     Settings,
     Touch,
+    TouchSensing,
 )
 
 BRAKING_NS, HORIZON_NS, HEARTBEAT_NS, RETRACT_NS = map(to_ns, (0.2, 0.54, 0.3, 4.0))
@@ -73,9 +74,8 @@ class Loop(Rig):
 
     def restart_inference(self):
         settings = Settings(self.now.ros_ns, "inference", 1, "", {})
-        self.session = Session(
-            settings, windows=None, touches_reported=lambda: True, refuse=lambda *_: None
-        )
+        self.session = Session(settings, windows=None, refuse=lambda *_: None)
+        self.session.submit(TouchSensing(0, "test", True), 0)
 
     def restart_controller(self):
         self.hang()

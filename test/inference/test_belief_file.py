@@ -10,6 +10,7 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.inference import (
     MAX_OBJECTS,
     dump_beliefs,
+    gaze_trust_in,
     load_beliefs,
     make_model,
     parse_beliefs,
@@ -41,8 +42,19 @@ def saved(tmp_path):
 def test_files_of_version_1_open_whole(name):
     path = SAMPLES / f"{name}.v1.json"
     partner_id, model = load_beliefs(path, ModelParameters(model=name))
-    assert json.loads(dump_beliefs(model, partner_id)) == json.loads(path.read_bytes())
+    expected = json.loads(path.read_bytes()) | {"version": 2, "gaze_trust": None}
+    for history in expected["history"].values():
+        history["contested_for"] = 0
+    assert json.loads(dump_beliefs(model, partner_id)) == expected
     assert [model.decide(object_id, 0.7).action for object_id in ("cup", "saw")] == [1, 0]
+
+
+def test_a_file_of_version_2_opens_whole():
+    path = SAMPLES / "dual_layer.v2.json"
+    partner_id, model = load_beliefs(path, ModelParameters())
+    assert dump_beliefs(model, partner_id) == path.read_text()
+    assert gaze_trust_in(path.read_text()) == model.gaze_trust == (4.5, 1.25)
+    assert model.history["pan"].contested_for == 1
 
 
 def test_the_text_does_not_depend_on_the_order_of_learning():
@@ -66,7 +78,7 @@ def test_a_file_saved_by_a_windows_editor_opens_and_can_be_replaced(saved):
         (b'"partner_left": 1', b'"partner_left": -1', "partner_left"),
         (b'"guarded_for": 3', b'"guarded_for": 4', "history/saw"),
         (b'"history"', b'"extra": 1, "history"', "extra"),
-        (b'"version": 1', b'"version": 2', "version 2.*upgrade"),
+        (b'"version": 2', b'"version": 3', "version 3.*upgrade"),
         (b"dual_layer", b"concept", "model=concept, not model=dual_layer"),
         (b'"object"', b'"pooled"', "scope=pooled"),
         (b"/beliefs", b"/other", "format"),

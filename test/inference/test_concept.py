@@ -171,7 +171,7 @@ def _face_each_other(first, second, with_event_ids=False):
 @pytest.mark.parametrize("guard", [True, False])
 def test_two_unnamed_agents_break_the_tie(guard, monkeypatch):
     # Their coins go by how many models were made before.
-    monkeypatch.setattr("hri_active_inference.inference.concept._unnamed", itertools.count())
+    monkeypatch.setattr("hri_active_inference.inference.learner._unnamed", itertools.count())
     for _ in range(20):
         actions = _face_each_other(concept(guard=guard), concept(guard=guard))
         assert set(actions[-5:]) <= {(0, 1), (1, 0)}

@@ -41,9 +41,9 @@ def test_true_synchrony_beats_shuffled():
     assert against("concept", "drifting").errors < 0.9 * shuffled.errors
 
 
-def test_where_every_reach_lands_only_concept_agents_come_to_agree():
+def test_where_every_reach_lands_two_agents_come_to_agree():
     rules = Rules(passes=40, first_touch_only=False)
-    assert quality.against_itself("dual_layer", range(5), rules).errors == 1
+    assert quality.against_itself("dual_layer", range(5), rules).trials_to_agreement < 14
     assert quality.against_itself("concept", range(5), rules).trials_to_agreement < 8
 
 

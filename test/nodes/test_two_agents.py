@@ -20,8 +20,8 @@ def play(worlds, showings):
     return reached
 
 
-def test_two_concept_agents_break_the_tie(graph):
-    settings = {"model": "concept", "first_touch_only": False}
+def test_two_default_agents_break_the_tie(graph):
+    settings = {"first_touch_only": False}
     reached = play([World(graph, side, **settings) for side in ("left", "right")], 20)
     assert reached[0] == 0
     assert reached[-5:] == [1] * 5

@@ -13,6 +13,7 @@ from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import (
     Action,
     Agent,
+    Claim,
     Intention,
     ObjectEvent,
     Reach,
@@ -35,6 +36,7 @@ steps = st.one_of(
     ),
     st.tuples(st.just("touch"), names | st.just(""), skews, st.sampled_from([*Agent, None])),
     st.tuples(st.just("reach"), names, skews, st.sampled_from(ReachState)),
+    st.tuples(st.just("claim"), names, skews, st.booleans()),
     st.tuples(st.just("wait"), st.sampled_from([0.01, 0.3, 1, 4])),
     st.tuples(st.just("tracker"), st.sampled_from(["good", "zero", "lost", "silent"])),
     st.tuples(st.just("jump"), st.sampled_from([-20, 20])),
@@ -65,6 +67,7 @@ class Referee:
         self.forget_events()
 
     def forget_events(self):
+        self.taught_last = defaultdict(str)
         self.said, self.live, self.partner_touched = Counter(), set(), {}
 
     def window(self, stamp_ns):
@@ -86,6 +89,11 @@ class Referee:
             self.partner_touched[name] = self.now_ns
             assert name not in self.live, "a reach was not withdrawn"
 
+    def claim(self, name, skew_ns, claimed):
+        value = Claim(self.now_ns + skew_ns, name, 0.9, claimed)
+        self.check(self.session.submit(value, self.now_ns))
+        assert not (claimed and name in self.live), "a claim did not stop the reach"
+
     def reach(self, name, skew_ns, state):
         self.check(self.session.submit(Reach(self.now_ns + skew_ns, name, state), self.now_ns))
 
@@ -105,6 +113,9 @@ class Referee:
             name = output.event_id
             is_intention = isinstance(output, Intention)
             kind = output.action is Action.WITHDRAW if is_intention else "outcome"
+            if output.reason == "late_take":  # at most one for each side's touch
+                assert self.said[name, "outcome"] == 1
+                kind = output.self_touched, output.partner_touched
             self.said[name, kind] += 1
             assert self.said[name, kind] == 1, "said twice about one event"
             (self.check_intention if is_intention else self.check_outcome)(output)
@@ -127,10 +138,15 @@ class Referee:
         assert self.said[outcome.event_id, False], "closed without a decision"
         assert all(map(isfinite, outcome.beliefs.values()))
         assert outcome.learned or not outcome.partner_touched
-        self.live.discard(outcome.event_id)
+        name = outcome.event_id
+        self.live.discard(name)
         if outcome.learned:
             self.learned += 1
-            self.partner_history[outcome.object_id].append(outcome.partner_touched)
+            history = self.partner_history[outcome.object_id]
+            if outcome.reason == "late_take" and self.taught_last[outcome.object_id] == name:
+                history.pop()
+            history.append(outcome.partner_touched)
+            self.taught_last[outcome.object_id] = name
 
 
 @pytest.mark.parametrize("model", ["dual_layer", "concept"])

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from hri_active_inference import inference
 from hri_active_inference.errors import HriError
 from hri_active_inference.evaluation.decisions import decide
 from hri_active_inference.parameters.model import ModelParameters
@@ -17,7 +18,12 @@ from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import (
     Action,
     Agent,
+    ChangeKind,
+    Claim,
+    Hands,
     Intention,
+    Look,
+    ObjectChange,
     ObjectEvent,
     Outcome,
     Reach,
@@ -25,6 +31,7 @@ from hri_active_inference.values import (
     Settings,
     Touch,
     TouchSensing,
+    TrustUpdate,
 )
 
 
@@ -35,6 +42,7 @@ class Both(ModelParameters, SessionParameters):
 class Run:
     def __init__(self, folder, partner_id="p1", **parameters):
         self.now_ns, self.log, self.events = to_ns(100), [], 0
+        self.errors = []
         self.parameters = Both(presence="assumed", **parameters)
         self.live = LiveSession(
             BeliefStore(folder),
@@ -42,7 +50,7 @@ class Run:
             self.parameters,
             now_ns=self.clock,
             publish=self.log.append,
-            report=lambda cause, text, error=False: None,
+            report=lambda cause, text, error=False: error and self.errors.append(text),
         )
         self.live.start(self.parameters)
 
@@ -70,6 +78,18 @@ class Run:
 
     def heartbeat(self, sensed):
         self.send(TouchSensing(self.clock(), "skin", sensed, to_ns(2)))
+
+    def hands(self, state):
+        self.send(TouchSensing(self.clock(), "skin", True, to_ns(2), state))
+
+    def look(self, object_id):
+        self.send(Look(self.clock(), Agent.PARTNER, object_id, valid_for_ns=to_ns(2)))
+
+    def claim(self, ahead):
+        self.send(Claim(self.clock(), f"e{self.events + ahead}", 0.9, True))
+
+    def change(self, kind):
+        self.send(ObjectChange(self.clock(), f"e{self.events}", kind))
 
     def publisher(self, is_there):
         self.live.note_touch_publisher(is_there)
@@ -99,6 +119,10 @@ STEPS = st.one_of(
     st.tuples(st.just("reach"), st.sampled_from(ReachState)),
     st.tuples(st.sampled_from(["heartbeat", "publisher"]), st.booleans()),
     st.tuples(st.sampled_from(["restart", "retune"]), st.sampled_from([0.3, 0.9])),
+    st.tuples(st.just("hands"), st.sampled_from(Hands)),
+    st.tuples(st.just("look"), st.sampled_from(["a", "b", ""])),
+    st.tuples(st.just("claim"), st.sampled_from([0, 1])),
+    st.tuples(st.just("change"), st.sampled_from(ChangeKind)),
     st.tuples(st.just("switch"), st.sampled_from(["", "p1", "p2"])),
     st.tuples(st.just("other"), st.sampled_from(["reset", "greet", "jump"])),
 )
@@ -122,7 +146,8 @@ def test_what_it_publishes_is_enough_to_do_the_same_offline(tmp_path_factory, mo
 
     decisions = [i for i in run.of(Intention) if i.action is not Action.WITHDRAW]
     assert timeless(trial.intention for trial in trials) == timeless(decisions)
-    assert timeless(trial.outcome for trial in trials) == timeless(run.of(Outcome))
+    outcomes = {outcome.event_id: outcome for outcome in run.of(Outcome)}  # late takes replace
+    assert timeless(trial.outcome for trial in trials) == timeless(outcomes.values())
 
 
 def test_a_partner_whom_another_session_has_is_refused_and_nothing_changes(tmp_path):
@@ -140,3 +165,41 @@ def test_a_partner_whom_another_session_has_is_refused_and_nothing_changes(tmp_p
 def test_recorded_settings_never_replace_a_partners_own_beliefs(tmp_path):
     with pytest.raises(HriError, match="would replace the beliefs about 'p1'"):
         Run(tmp_path).live.apply_recorded(Settings(0, "inference", 1, "", {}))
+
+
+@pytest.mark.parametrize("other_trial_closes", [False, True])
+def test_the_guard_survives_a_crash_in_the_trial_of_the_take(tmp_path, other_trial_closes):
+    run = Run(tmp_path)
+    run.publisher(True)
+    run.show("cup")
+    run.wait(2)  # the cup is now the robot's
+    run.show("pan")
+    run.wait(0.9)
+    run.show("cup")
+    run.touch(Agent.PARTNER)
+    run.wait(0.5 if other_trial_closes else 0)
+    run.live.close()
+    again = Run(tmp_path)
+    again.show("cup")
+    assert again.of(Intention)[0].action is Action.LEAVE
+    assert again.live.session.model.history["cup"].guarded_for == 3
+
+
+def test_trust_in_gaze_is_kept_with_the_beliefs_of_its_partner(tmp_path):
+    run = Run(tmp_path)
+    run.send(TrustUpdate(run.clock(), "p1", 3.0, 1.0))
+    run.send(TrustUpdate(run.clock(), "p2", 9.0, 9.0))
+    run.send(TrustUpdate(run.clock(), "p1", float("nan"), 1.0))
+    run.live.close()
+    again = Run(tmp_path)
+    again.switch("p2")
+    assert [inference.gaze_trust_in(s.beliefs) for s in again.of(Settings)] == [(3.0, 1.0), None]
+
+
+def test_a_heartbeat_that_stops_is_an_error(tmp_path):
+    run = Run(tmp_path)
+    run.heartbeat(True)
+    run.wait(1.9)
+    assert not run.errors
+    run.wait(0.2)
+    assert "'skin' no longer reports touches" in run.errors[0]

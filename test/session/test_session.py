@@ -135,8 +135,8 @@ def test_an_unclear_touch_withdraws_and_teaches_nothing(unclear):
     assert "cup" not in bench.session.model.objects()
 
 
-def test_touches_count_within_the_allowance_and_not_after():
-    bench = Bench()
+def test_without_late_takes_touches_count_within_the_allowance_and_not_after():
+    bench = Bench(late_takes=False)
     bench.submit(event(10, "a"), event(10, "b", "pan"))
     bench.submit(touch(12.9, "a"), at_s=13.2)
     bench.advance(13.25)

@@ -8,17 +8,17 @@ import numpy as np
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
-from hri_active_inference.messages import decode, decode_gaze, topics
+from hri_active_inference.messages import decode, decode_gaze, topics, version_of
 from hri_active_inference.recordings import clocks
 from hri_active_inference.recordings.mapping import GazeFields, SourceMap
 from hri_active_inference.recordings.recording import Recording, by_stamp
 from hri_active_inference.stamps import to_seconds
-from hri_active_inference.values import Agent, Settings, Stamps
+from hri_active_inference.values import Agent, ObjectEvent, Settings, Stamps
 
 from . import tf_gaze
 from .bag import Bag
 from .definitions import differs_from_own
-from .implied import BagClock, with_implied_inputs
+from .implied import FIRST_VERSION_SETTINGS, BagClock, with_implied_inputs
 from .roles import existing_topic, find_topics
 
 _CHUNK = 16384
@@ -53,7 +53,7 @@ def read_inputs(bag: Bag, mapping: SourceMap) -> Recording:
     """What an open bag holds of the nodes' inputs, which may be nothing."""
     named, foreign = _split(bag, mapping)
     found = find_topics(bag.topics, named, foreign)
-    gaze, values, times = _read_own_types(bag, found)
+    gaze, values, times, is_first_version = _read_own_types(bag, found)
     clock = BagClock.of(values.get(topics.OBJECT_EVENTS, ()), times.get(topics.OBJECT_EVENTS, ()))
     for role in values.keys() & set(topics.named("input")):
         values[role] = list(map(clock.stamped, values[role], times[role]))
@@ -86,6 +86,7 @@ def read_inputs(bag: Bag, mapping: SourceMap) -> Recording:
         outputs=by_stamp(
             value for role in topics.named("output") for value in values.get(role, ())
         ),
+        implied_settings=FIRST_VERSION_SETTINGS if is_first_version else {},
         notes=[f"{bag.path}: {note}" for note in bag.notes],
         answers=by_stamp(values.get(topics.ANSWERS, ())),
     )
@@ -114,8 +115,8 @@ def _split(bag: Bag, mapping: SourceMap) -> tuple[dict[str, str], dict[str, Any]
 
 def _read_own_types(
     bag: Bag, found: Mapping[str, str]
-) -> tuple[dict[Agent, GazeStream], dict[str, list[Any]], dict[str, list[int]]]:
-    """Gaze; and by role, the other values and their bag times."""
+) -> tuple[dict[Agent, GazeStream], dict[str, list[Any]], dict[str, list[int]], bool]:
+    """Gaze; by role, the other values and their bag times; and whether events are of version 1."""
     for role, name in found.items():
         topic = bag.topics[name]
         if topic.msgtype != topics.TOPICS[role].msgtype or differs_from_own(
@@ -155,7 +156,10 @@ def _read_own_types(
         if name not in streams
     }
     times = {role: arrivals[found[role]] for role in values}
-    return {agent: streams[name] for agent, name in sides.items()}, values, times
+    events = raws.get(found.get(topics.OBJECT_EVENTS, ""))
+    is_first_version = bool(events and version_of(ObjectEvent, events[0]) == 1)
+    gaze = {agent: streams[name] for agent, name in sides.items()}
+    return gaze, values, times, is_first_version
 
 
 def _tidy(bag: Bag, stream: GazeStream, agent: Agent) -> GazeStream:
