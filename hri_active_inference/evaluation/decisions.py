@@ -14,9 +14,11 @@ from hri_active_inference.stamps import to_seconds
 from hri_active_inference.values import (
     RECORDER,
     Action,
+    Claim,
     Input,
     Intention,
     Look,
+    ObjectChange,
     ObjectEvent,
     Outcome,
     Output,
@@ -96,7 +98,7 @@ def trial_inputs(recording: Recording, start: Settings) -> list[Input]:
     begun_ns = own_run[0].stamp_ns if own_run else 0
 
     def is_unheard(value: Input) -> bool:
-        is_sensor = isinstance(value, Look | TrustUpdate) or (
+        is_sensor = isinstance(value, Look | Claim | ObjectChange | TrustUpdate) or (
             isinstance(value, TouchSensing) and value.source != RECORDER
         )
         return is_sensor and value.stamp_ns < begun_ns

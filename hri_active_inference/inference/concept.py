@@ -9,7 +9,7 @@ giving way for w seconds:
     s(w)        = 1 − exp(−2w/max_wait_s)
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import exp, log
 from typing import Annotated, Literal
@@ -215,6 +215,16 @@ class Concept(Learner[Memory]):
                 feature.count(known.belief, -1.0)
             feature.count(belief, 1.0)
         known.belief = belief
+
+    def checkpoint(self, object_id: str) -> Callable[[], None]:
+        restore_beliefs = super().checkpoint(object_id)
+        decided = self._decided.get(object_id, _UNDECIDED)
+
+        def restore() -> None:
+            restore_beliefs()
+            self._decided[object_id] = decided
+
+        return restore
 
     def _entries(self) -> dict[str, Known]:
         return self.state.objects

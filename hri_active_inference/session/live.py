@@ -235,6 +235,7 @@ class LiveSession:
         )
 
     def _announce(self, value: Input) -> None:
+        self._last_ns = value.stamp_ns
         self._publish_start(value.stamp_ns)
         self._emit(self.session.submit(value, self._now_ns()))
         self._publish(value)

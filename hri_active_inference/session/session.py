@@ -33,6 +33,7 @@ from hri_active_inference.values import (
 )
 
 from . import limits
+from .early import EarlyInputs
 from .lessons import ModelInputs, Teacher, belief_name
 from .partner import Partner
 from .senses import Senses
@@ -67,6 +68,7 @@ class Session:
         transcript: Transcript | None = None,
     ) -> None:
         self._refuse, self._transcript = refuse, transcript
+        self._trials = Trials(refuse)
         self._senses = Senses(windows, SessionParameters.pick(settings.parameters))
         self._unrecorded_until_ns = -1
         self.model = model or inference.model_from(ModelParameters.pick(settings.parameters))
@@ -148,11 +150,15 @@ class Session:
         outputs = self.interrupt(now_ns)
         self._begin(0)
         self._senses.touch_sensors.rewind()
-        self._senses.partner = Partner()
+        self._forget_what_was_heard()
         return outputs
 
+    def _forget_what_was_heard(self) -> None:
+        self._senses.partner = Partner()
+        self._trials.early = EarlyInputs(self._refuse)
+
     def _begin(self, stamp_ns: int) -> None:
-        self._trials = Trials(self._refuse)
+        self._trials.closed.clear()
         self._teacher = Teacher(self.model)
         self._senses.partner.forget_what_was_seen()
         self._begun_ns = stamp_ns
@@ -170,7 +176,7 @@ class Session:
             self._transcribe(Step.FORGET, 0)
         if settings.run_id != self.settings.run_id:
             self._senses.touch_sensors.forget_run(self.settings.run_id)
-            self._senses.partner = Partner()
+            self._forget_what_was_heard()
         self.model.parameters = model_parameters
         self.settings, self.parameters = settings, parameters
         self._allowance_ns = to_ns(parameters.touch_allowance_s)
