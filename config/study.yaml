@@ -1,4 +1,5 @@
-# The paper's protocol, which is also the default. Copy it, and put in your scene's objects.
+# The paper's study as settings, which are the defaults and win over a design file. For your own
+# categories, pictures, conditions or texts, copy designs/paper.yaml instead.
 /**:
   ros__parameters:
     easy_kitchen: [frying_pan, kettle, ladle]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from hri_active_inference.values import ObjectEvent, Touch
+from hri_active_inference.values import ObjectEvent, Settings, Touch
 
 from .status import TaskStatus
 
@@ -25,11 +25,13 @@ class Link(Protocol):
     def report_failure(self, text: str) -> None:
         """Say why a session failed."""
 
-    def request(self, service: str, argument: str = "") -> Callable[[], Reply | None] | None:
+    def request(
+        self, service: str, argument: str | Settings = ""
+    ) -> Callable[[], Reply | None] | None:
         """Send a request, if the service is there. The function gives its reply once it has come.
 
-        `argument` is a bag's path or a lifecycle transition. To `get_state`, the reply is the
-        state's name, and a success if that is `active`.
+        `argument` is a bag's path, a lifecycle transition or settings. To `get_state`, the reply
+        is the state's name, and a success if that is `active`.
         """
 
     def is_published(self, topic: str) -> bool:

@@ -1,54 +1,89 @@
 """The table of a study's pairs."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.recordings import read_table
+from hri_active_inference.recordings import read_text_table
 from hri_active_inference.recordings.tables.text import naming
 
-from .protocol import BOT, OTHER_CATEGORY, Pair
+from .design import Design
+from .design.section import folded
+from .protocol import AGENT, BOT, Pair, assigned, pair_sessions
 
-_COLUMNS = ("pair", "first", "second", "category")
+_OWN_COLUMNS = ("pair", "first", "second", "category")
 _ID = re.compile(r"\w[\w.-]{0,31}")  # ids become folder names
 
 
-def read_roster(path: Path) -> list[Pair]:
-    """One pair a row. An empty or missing `category` alternates, starting with kitchen."""
-    table = read_table(path, text=_COLUMNS)
+def read_roster(path: Path, design: Design) -> list[Pair]:
+    """One pair a row. An empty or missing `category` or `order` is counterbalanced."""
+    table = read_text_table(path)
+    needed = _OWN_COLUMNS[: 3 if _has_two_people(design) else 2]
     with naming(path):
-        for column in _COLUMNS[:3]:
+        for column in needed:
             if column not in table:
-                raise HriError(f"it has no column '{column}'; it needs pair, first and second")
+                raise HriError(f"it has no column '{column}'; it needs {', '.join(needed)}")
         if table.empty:
             raise HriError("it lists no pair")
-        rows = table.reindex(columns=_COLUMNS).astype(object).fillna("").itertuples(index=False)
         pairs: list[Pair] = []
         lines: dict[tuple[str, str], int] = {}
-        for line, (name, first, second, category) in zip(table.attrs["lines"], rows, strict=True):
-            for kind, text in (("pair", name), ("person", first), ("person", second)):
-                _check_id(kind, text, line)
-                _claim(kind, text, line, lines)
-            for person in (first, second):
-                _claim("session name", f"{name}_{person}", line, lines)
-            category = category.lower() or list(OTHER_CATEGORY)[len(pairs) % 2]
-            if category not in OTHER_CATEGORY:
-                raise HriError(f"line {line}: the category '{category}' is not kitchen or garage")
-            pairs.append(Pair(name, first, second, category))
+        for line, cells in zip(table.attrs["lines"], table.to_dict("records"), strict=True):
+            try:
+                pair = _pair({str(key): cells[key] for key in cells}, design, len(pairs))
+                _claim_names(pair, design, line, lines)
+            except (HriError, ValueError) as error:
+                raise HriError(f"line {line}: {error}") from None
+            pairs.append(pair)
     return pairs
 
 
-def _check_id(kind: str, text: str, line: int) -> None:
-    if not _ID.fullmatch(text):
+def _has_two_people(design: Design) -> bool:
+    return any(condition.partner == "human" for condition in design.conditions)
+
+
+def _pair(row: Mapping[str, str], design: Design, index: int) -> Pair:
+    name, first, second, category = (row.get(column, "") for column in _OWN_COLUMNS)
+    _check_id("pair", name)
+    for person in (first, second) if second or _has_two_people(design) else (first,):
+        _check_id("person", person)
+    usual_category, usual_order = assigned(design, index)
+    order = _order(row.get("order", ""), design) or usual_order
+    columns = {column: cell for column, cell in row.items() if column not in _OWN_COLUMNS}
+    return Pair(name, first, second, design.category(category or usual_category), order, columns)
+
+
+def _order(cell: str, design: Design) -> tuple[str, ...] | None:
+    """The order that a cell asks for: by its number, or by conditions, which trade places."""
+    usual = design.orders[0]
+    words = [folded(word) for word in re.findall(r"\w+", cell)]
+    if len(set(words)) == len(words) > 1 and set(words) <= set(usual):
+        named = iter(words)
+        return tuple(next(named) if name in words else name for name in usual)
+    count = len(design.orders)
+    if count > 1 and cell.isdecimal() and 1 <= int(cell) <= count:
+        return design.orders[int(cell) - 1]
+    parts = {*words, *(part for word in words for part in word.split("_"))}
+    if parts & set(usual) or (cell and count > 1):
+        numbers = f", or give a number from 1 to {count}" if count > 1 else ""
         raise HriError(
-            f"line {line}: {text!r} cannot name a {kind}; use 1 to 32 letters, digits or . _ -"
+            f"the order '{cell}' is not understood; list conditions in their order, such as "
+            f"'{' '.join(usual[:-3:-1])}'{numbers}"
         )
-    if kind == "person" and text.casefold() == BOT:
-        raise HriError(f"line {line}: '{BOT}' is the bot's id, and cannot name a person")
+    return None
 
 
-def _claim(kind: str, text: str, line: int, lines: dict[tuple[str, str], int]) -> None:
-    key = kind, text.casefold()  # some file systems ignore case
-    if key in lines:
-        raise HriError(f"line {line}: the {kind} '{text}' is on line {lines[key]} already")
-    lines[key] = line
+def _check_id(kind: str, text: str) -> None:
+    if not _ID.fullmatch(text):
+        raise HriError(f"{text!r} cannot name a {kind}; use 1 to 32 letters, digits or . _ -")
+    if kind == "person" and (name := text.casefold()) in (BOT, AGENT):
+        raise HriError(f"'{name}' is the {name}'s id, and cannot name a person")
+
+
+def _claim_names(pair: Pair, design: Design, line: int, lines: dict[tuple[str, str], int]) -> None:
+    names = [("pair", pair.name), *(("person", who) for who in (pair.first, pair.second) if who)]
+    for kind, text in (*names, *(("session name", s.stem) for s in pair_sessions(pair, design))):
+        key = kind, text.casefold()  # some file systems ignore case
+        if key in lines:
+            raise HriError(f"the {kind} '{text}' is on line {lines[key]} already")
+        lines[key] = line

@@ -9,13 +9,14 @@ from hri_active_inference.messages import topics
 from hri_active_inference.parameters.experiment import ProtocolParameters, TaskParameters
 
 from .attempts import Attempts, set_aside
+from .design import Design
 from .link import Link
 from .presenter import Presenter
-from .protocol import BOT, SessionPlan, pair_sessions, session_trials, trial_event
-from .seats import Seats
+from .protocol import BOT, SessionPlan, agent_settings, pair_sessions, session_trials, trial_event
+from .seats import Seats, partner_view
 from .status import FINISHED, TaskStatus
 from .study_nodes import Steps, StudyNodes
-from .topics import MIRROR_VIEW, OWN_VIEW
+from .topics import OWN_VIEW, ROBOT_VIEW
 
 _PLAN_FIELDS = ("condition", "participant", "partner", "seat", "category")
 
@@ -24,14 +25,14 @@ class RunnerSettings(ProtocolParameters, TaskParameters):
     pass
 
 
-def read_attempts(settings: RunnerSettings) -> Attempts | None:
+def read_attempts(settings: RunnerSettings, design: Design) -> Attempts | None:
     """The roster's sessions and their bags; None without a roster."""
     if not settings.roster:
         return None
     from .roster import read_roster  # loads pandas
 
-    pairs = read_roster(Path(settings.roster).expanduser())
-    sessions = [plan for pair in pairs for plan in pair_sessions(pair, settings)]
+    pairs = read_roster(Path(settings.roster).expanduser(), design)
+    sessions = [plan for pair in pairs for plan in pair_sessions(pair, design)]
     return Attempts(Path(settings.study_dir).expanduser().absolute(), sessions)
 
 
@@ -41,7 +42,10 @@ class Runner:
     Without `attempts` there is no study: sessions are only presented, with no seats or recording.
     """
 
-    def __init__(self, settings: RunnerSettings, attempts: Attempts | None, link: Link) -> None:
+    def __init__(
+        self, settings: RunnerSettings, design: Design, attempts: Attempts | None, link: Link
+    ) -> None:
+        self._design = design
         self._settings, self._attempts, self._link = settings, attempts, link
         self.seats, self.nodes = Seats(link), StudyNodes(link, settings.confirm_timeout_s)
         self._plan: SessionPlan | None = None  # the session under way, or else the last one
@@ -130,27 +134,34 @@ class Runner:
     def _upcoming(self) -> SessionPlan:
         if self._attempts:
             return self._attempts.upcoming(self._settings.run_only)
-        condition = self._settings.single_condition
-        partner = BOT if condition == "bot" else "partner"
+        kind = self._settings.single_condition
+        rules = next((rules for rules in self._design.conditions if rules.partner == kind), None)
+        if rules is None:
+            raise HriError(f"single_condition is '{kind}', and the design has no such partner")
+        partner = BOT if kind == "bot" else "partner"
+        category, other = self._design.categories
         attempt = self._plan.attempt + 1 if self._plan else 1
         name = time.strftime("%Y%m%d-%H%M%S")
-        return SessionPlan(name, condition, "self", partner, "kitchen", attempt=attempt)
+        return SessionPlan(name, rules, "self", partner, category, other, attempt=attempt)
 
     def _begin(self, plan: SessionPlan, now_ns: int) -> str:
         if now_ns == 0:
             raise HriError("use_sim_time is set, but nothing publishes /clock")
         if self._attempts:
             self.seats.check(plan)
-        self._plan = plan
+        self._plan, self._now_ns = plan, now_ns
         self._steps = (
             self._record(plan, self._attempts) if self._attempts else self._present(plan, "")
         )
         about = {name: getattr(plan, name) for name in _PLAN_FIELDS}
+        about["partner_kind"] = "robot" if partner_view(plan) == ROBOT_VIEW else plan.rules.partner
         self._announce(TaskStatus(phase="starting", session=plan.name, **about))
         return f"starting {plan.name}"
 
     def _record(self, plan: SessionPlan, attempts: Attempts) -> Steps:
-        yield from self.nodes.make_ready(plan, attempts.bag(plan))
+        is_agent = plan.rules.partner == "agent"
+        agent = agent_settings(plan, self._now_ns, has_gaze=True) if is_agent else None
+        yield from self.nodes.make_ready(plan, attempts.bag(plan), agent)
         for earlier in attempts.counted(plan):
             set_aside(earlier, f"redone as {plan.name}")
         self.seats.route(plan)
@@ -160,17 +171,17 @@ class Runner:
         yield from self.nodes.finish_recording()
 
     def _present(self, plan: SessionPlan, order_name: str) -> Steps:
-        trials = session_trials(order_name, plan, self._settings)
-        presenter = self._presenter = Presenter(trials, self._settings, self._now_ns)
+        trials = session_trials(order_name, plan, self._design)
+        presenter = self._presenter = Presenter(trials, plan.rules.timing, self._now_ns)
         views = {OWN_VIEW: plan}
-        if self._attempts and plan.condition == "human":
-            views[MIRROR_VIEW] = plan.seen_by_partner()
-        showing_s, simulated = self._settings.showing_s, self._settings.label_simulated
+        if self._attempts and (other := partner_view(plan)):
+            views[other] = plan.by_seat().get(3 - plan.seat, plan)
+        labels = {"simulated": "true"} if self._settings.label_simulated else {}
         while presenter.phase != "over":
             yield
             if trial := presenter.advance(self._now_ns):
                 for view, seen in views.items():
-                    event = trial_event(seen, trial, self._now_ns, showing_s, simulated=simulated)
+                    event = trial_event(seen, trial, self._now_ns, **labels)
                     self._link.publish(view + topics.OBJECT_EVENTS, event)
             if presenter.phase != self.status.phase:
                 news = {"phase": presenter.phase, "trial": presenter.shown, "trials": len(trials)}

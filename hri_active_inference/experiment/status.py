@@ -18,6 +18,7 @@ class TaskStatus(BaseModel):
     phase: Literal["idle", "starting"] | Phase = "idle"
     session: str = ""
     condition: str = ""
+    partner_kind: str = ""  # none, bot, human, agent, or robot for the agent in a real one
     participant: str = ""
     partner: str = ""
     seat: int = 0  # the participant's

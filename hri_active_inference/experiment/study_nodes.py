@@ -8,10 +8,12 @@ from math import inf
 from pathlib import Path
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.values import Settings
 
 from .link import Link, Reply
 from .protocol import SessionPlan
-from .topics import OWN_VIEW, VIEWS
+from .seats import partner_view
+from .topics import OWN_VIEW, ROBOT_VIEW
 
 Steps = Generator[None, None, None]
 
@@ -23,18 +25,23 @@ class StudyNodes:
         self._link, self._timeout_s = link, timeout_s
         self._bag, self._heard_s, self._last_heartbeat = "", -inf, ""
 
-    def make_ready(self, plan: SessionPlan, bag: Path) -> Steps:
+    def make_ready(self, plan: SessionPlan, bag: Path, agent: Settings | None) -> Steps:
         """Leave no trace of the last session in any node, and start recording."""
         yield from self._ask("recorder/abort")  # it may have outlived an earlier task node
-        if plan.condition == "bot":
+        other = partner_view(plan)
+        if plan.rules.partner in ("bot", "agent") and other != ROBOT_VIEW:
             state = yield from self._call("bot/get_state")
             if not state.success:
                 raise HriError(f"the bot node is {state.message}")
-        for view in VIEWS if plan.condition == "human" else (OWN_VIEW,):
+        for view in (OWN_VIEW, other) if other else (OWN_VIEW,):
             # Synchrony judges chance from earlier gaze, which must be the gaze in this bag.
             yield from self._call(f"{view}synchrony/change_state", "deactivate")
             yield from self._ask(f"{view}synchrony/change_state", "activate")
-            yield from self._ask(f"{view}inference/reset_beliefs")
+            if agent and view == other:
+                # Unlike a reset, this is refused by a robot that holds a named person's beliefs.
+                yield from self._ask(f"{view}inference/apply_settings", agent)
+            else:
+                yield from self._ask(f"{view}inference/reset_beliefs")
         yield from self._ask("recorder/start", str(bag))
         self._bag, self._heard_s = str(bag), self._link.steady_s()
 
@@ -56,13 +63,13 @@ class StudyNodes:
     def abort_recording(self) -> None:
         self._link.request("recorder/abort")
 
-    def _ask(self, service: str, argument: str = "") -> Steps:
+    def _ask(self, service: str, argument: str | Settings = "") -> Steps:
         reply = yield from self._call(service, argument)
         if not reply.success:
             name = self._link.full_name(service, service=True)
             raise HriError(f"{name} refused: {reply.message}")
 
-    def _call(self, service: str, argument: str = "") -> Generator[None, None, Reply]:
+    def _call(self, service: str, argument: str | Settings = "") -> Generator[None, None, Reply]:
         deadline_s, poll = self._link.steady_s() + self._timeout_s, None
         while True:
             poll = poll or self._link.request(service, argument)

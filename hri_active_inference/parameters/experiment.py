@@ -1,4 +1,4 @@
-"""Settings of the paper's protocol, and of running and recording a study."""
+"""Settings of a study's design, and of running and recording a study."""
 
 from collections import Counter
 from typing import Literal
@@ -8,12 +8,43 @@ from pydantic import model_validator
 from .base import Parameters, setting
 
 MOST_TRIALS = 10_000  # of one session
+OBJECT_LISTS = ("easy_kitchen", "hard_kitchen", "easy_garage", "hard_garage")
 _LONGEST_ID = 200
 
 
-class ProtocolParameters(Parameters):
-    """The protocol (task node and `simulate`)"""
+class TimingParameters(Parameters):
+    """A design's `timing`. Given as a setting, each wins over the design file"""
 
+    showings: int = setting(
+        2, "How often a session shows each object; its handle changes side each time.", ge=1
+    )
+    lead_in_s: float = setting(
+        10.0, "Gaze before the first trial, for synchrony to warm up.", unit="s", ge=0, le=600
+    )
+    waiting_s: float = setting(1.5, "Mean wait before each object.", unit="s", gt=0, le=60)
+    waiting_jitter: float = setting(
+        0.2, "The wait varies evenly by up to this share of its mean.", ge=0, lt=1
+    )
+    showing_s: float = setting(3.0, "How long an object may be touched.", unit="s", gt=0, le=60)
+    feedback_s: float = setting(
+        0.0, "Time for feedback, between an object and the next wait.", unit="s", ge=0, le=60
+    )
+    break_every: int = setting(0, "Trials between breaks; 0 gives none.", ge=0, le=MOST_TRIALS)
+    break_s: float = setting(20.0, "Length of a break.", unit="s", gt=0, le=3600)
+    order_seed: int = setting(0, "With a session's name, sets its order and its waits.", ge=0)
+    scene_frame: str = setting("world", "Frame of the objects' poses; its y points to self's left.")
+    scene_position: list[float] = setting(
+        [0.5, 0.0, 0.0], "Where objects appear: x, y, z.", unit="m", min_length=3, max_length=3
+    )
+    scene_spacing_m: float = setting(
+        0.0, "Above 0, each object has its own place in a row along y.", unit="m", ge=0, le=10
+    )
+
+
+class ProtocolParameters(TimingParameters):
+    """The design (task node and `simulate`). The lists replace the objects of the paper's"""
+
+    design: str = setting("", "The design file. Empty is the paper's study.")
     easy_kitchen: list[str] = setting(
         ["frying_pan", "kettle", "ladle"], "Ids of the Kitchen objects that are easy to classify."
     )
@@ -26,27 +57,8 @@ class ProtocolParameters(Parameters):
     hard_garage: list[str] = setting(
         ["funnel", "brush", "oil_can"], "Ids of the Garage objects that are hard to classify."
     )
-    showings: int = setting(
-        2, "How often a session shows each object; its handle changes side each time.", ge=1
-    )
     practice_trials: int = setting(
         8, "Trials of a practice session; 0 leaves it out.", ge=0, le=1000
-    )
-    lead_in_s: float = setting(
-        10.0, "Gaze before the first trial, for synchrony to warm up.", unit="s", ge=0, le=600
-    )
-    waiting_s: float = setting(1.5, "Mean wait before each object.", unit="s", gt=0, le=60)
-    waiting_jitter: float = setting(
-        0.2, "The wait varies evenly by up to this share of its mean.", ge=0, lt=1
-    )
-    showing_s: float = setting(3.0, "How long an object may be touched.", unit="s", gt=0, le=60)
-    order_seed: int = setting(0, "With a session's name, sets its order and its waits.", ge=0)
-    scene_frame: str = setting("world", "Frame of the objects' poses; its y points to self's left.")
-    scene_position: list[float] = setting(
-        [0.5, 0.0, 0.0], "Where objects appear: x, y, z.", unit="m", min_length=3, max_length=3
-    )
-    scene_spacing_m: float = setting(
-        0.0, "Above 0, each object has its own place in a row along y.", unit="m", ge=0, le=10
     )
 
     @model_validator(mode="after")

@@ -76,7 +76,7 @@ class Person:
         return Choice(wants != lapsed, choosing_s + self._parameters.person_reach_s, lapsed)
 
     def learn(self, event: ObjectEvent, side: Agent, taker: Agent | None) -> None:
-        if event.labels.get("condition") in ("practice", "individual"):
+        if event.labels.get("partner_kind") == "none":
             return
         towards_mine = -_LESSON if taker is side.other else _HABIT
         self._lessons[event.object_id] += towards_mine if _owns(event, side) else -towards_mine

@@ -6,22 +6,26 @@ from random import Random
 from typing import Any
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.experiment.design import Design, load_design
 from hri_active_inference.experiment.protocol import (
+    AGENT,
     BOT,
     LEAD_OUT_NS,
     Pair,
     SessionPlan,
+    agent_settings,
+    assigned,
     pair_sessions,
     session_trials,
     trial_event,
 )
 from hri_active_inference.gaze import GazeStream
-from hri_active_inference.parameters.experiment import ProtocolParameters
 from hri_active_inference.parameters.simulation import SimulationParameters
 from hri_active_inference.recordings import Recording
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Agent, ObjectEvent, Touch
 
+from .agent import SimulatedAgent
 from .eyes import BotEyes, Eyes, JointAttention, Scene, sample_stamps
 from .players import Bot, Choice, Person, Player
 
@@ -49,10 +53,14 @@ def simulate_study(
     seed: int,
     config: Mapping[str, Any] | None = None,
     conditions: Collection[str] | None = None,
+    *,
+    gaze: bool = True,
+    design: Design | None = None,
 ) -> Iterator[SimulatedSession]:
     """Every session of pairs 1 to `pairs`. See `simulate_pair`."""
+    design = design or load_design(config)
     for number in range(1, pairs + 1):
-        yield from simulate_pair(number, seed, config, conditions)
+        yield from simulate_pair(number, seed, config, conditions, gaze=gaze, design=design)
 
 
 def simulate_pair(
@@ -60,51 +68,63 @@ def simulate_pair(
     seed: int,
     config: Mapping[str, Any] | None = None,
     conditions: Collection[str] | None = None,
+    *,
+    gaze: bool = True,
+    design: Design | None = None,
 ) -> Iterator[SimulatedSession]:
     """One pair's sessions, which depend on no other pair's.
 
-    `config` holds settings of `ProtocolParameters` and `SimulationParameters`. Naming `conditions`
-    saves the time of the other sessions' gaze, and changes nothing in those that are named.
+    `config` holds settings of `ProtocolParameters` and `SimulationParameters`; `design` saves
+    reading the one that it names. Naming `conditions` saves the time of the other sessions' gaze,
+    and changes nothing in those that are named. Nor does leaving out `gaze`, except that an agent
+    then decides with unknown synchrony.
     """
-    protocol = ProtocolParameters.pick(config or {})
+    design = design or load_design(config)
     parameters = SimulationParameters.pick(config or {})
-    _check_size(protocol, parameters)
+    if gaze:
+        check_size(design, parameters)
     first, second = f"p{2 * number - 1:02d}", f"p{2 * number:02d}"
-    pair = Pair(f"pair{number:02d}", first, second, "kitchen" if number % 2 else "garage")
+    pair = Pair(f"pair{number:02d}", first, second, *assigned(design, number - 1))
     players: dict[str, Player] = {
         name: Person(Random(f"{seed} {name}"), parameters) for name in (first, second)
     }
     players[BOT] = Bot(Random(f"{seed} {pair.name} {BOT}"), parameters)
-    for plan in pair_sessions(pair, protocol):
+    couplings = {"human": parameters.human_coupling, "bot": parameters.bot_coupling, "agent": 0.0}
+    for plan in pair_sessions(pair, design):
+        is_wanted = conditions is None or plan.condition in conditions
+        events, coupling = _events(plan, design, seed), couplings.get(plan.rules.partner)
+        seen = _gaze(plan, events, coupling or 0.0, parameters, seed) if gaze and is_wanted else {}
+        if plan.partner == AGENT:
+            settings = agent_settings(plan, _START_NS, has_gaze=bool(seen))
+            players[AGENT] = SimulatedAgent(parameters.person_reach_s, settings, seen)
         present = {Agent.SELF: players[plan.participant]}
         if plan.partner:
             present[Agent.PARTNER] = players[plan.partner]
-        events = _events(plan, protocol, seed)
         choices, touches = _play(events, present)
-        if conditions is None or plan.condition in conditions:
-            coupling = {"human": parameters.human_coupling, "bot": parameters.bot_coupling}.get(
-                plan.condition
+        if is_wanted:
+            yield SimulatedSession(plan, Recording(seen, events, touches), coupling, choices)
+
+
+def check_size(design: Design, parameters: SimulationParameters) -> None:
+    for condition in design.conditions:
+        timing = condition.timing
+        trial_s = timing.waiting_s + timing.showing_s + timing.feedback_s
+        trial_s += timing.break_s / timing.break_every if timing.break_every else 0
+        trials = condition.trials or len(design.objects) * timing.showings
+        if (timing.lead_in_s + trials * trial_s) * parameters.simulated_rate_hz > _MOST_SAMPLES:
+            raise HriError(
+                f"a session would hold over {_MOST_SAMPLES:,} gaze samples a person; "
+                "lower showings or simulated_rate_hz"
             )
-            gaze = _gaze(plan, events, coupling or 0.0, parameters, seed)
-            yield SimulatedSession(plan, Recording(gaze, events, touches), coupling, choices)
 
 
-def _check_size(protocol: ProtocolParameters, parameters: SimulationParameters) -> None:
-    trials = max(len(protocol.objects()) * protocol.showings, protocol.practice_trials)
-    length_s = protocol.lead_in_s + trials * (protocol.waiting_s + protocol.showing_s)
-    if length_s * parameters.simulated_rate_hz > _MOST_SAMPLES:
-        raise HriError(
-            f"a session would hold over {_MOST_SAMPLES:,} gaze samples a person; "
-            "lower showings or simulated_rate_hz"
-        )
-
-
-def _events(plan: SessionPlan, protocol: ProtocolParameters, seed: int) -> list[ObjectEvent]:
-    events, stamp_ns = [], _START_NS + to_ns(protocol.lead_in_s)
-    for trial in session_trials(f"{seed} {plan.name}", plan, protocol):
+def _events(plan: SessionPlan, design: Design, seed: int) -> list[ObjectEvent]:
+    timing = plan.rules.timing
+    events, stamp_ns = [], _START_NS + to_ns(timing.lead_in_s)
+    for trial in session_trials(f"{seed} {plan.name}", plan, design):
         stamp_ns += to_ns(trial.waiting_s)
-        events.append(trial_event(plan, trial, stamp_ns, protocol.showing_s, simulated=True))
-        stamp_ns += to_ns(protocol.showing_s)
+        events.append(trial_event(plan, trial, stamp_ns, simulated="true"))
+        stamp_ns += to_ns(timing.showing_s + timing.feedback_s + trial.rest_s)
     return events
 
 
@@ -123,6 +143,8 @@ def _play(
         first = min(contacts, key=lambda touch: touch.stamp_ns, default=None)
         for side, player in players.items():
             player.learn(event, side, first.who if first else None)
+            if first and isinstance(player, SimulatedAgent):
+                player.feel(first)
         all_choices.append(choices)
         touches += [first] if first else []
     return all_choices, touches

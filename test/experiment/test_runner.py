@@ -5,9 +5,11 @@ from random import Random
 
 import numpy as np
 import pytest
+from support.designs import write_design
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.experiment.attempts import ABORTED, set_aside
+from hri_active_inference.experiment.design import load_design
 from hri_active_inference.experiment.link import Reply
 from hri_active_inference.experiment.runner import Runner, RunnerSettings, read_attempts
 from hri_active_inference.gaze import GazeStream
@@ -26,9 +28,11 @@ class Study:
         (folder / "roster.csv").write_text("pair,first,second\nx,ann,bob\n")
         files = {"roster": str(folder / "roster.csv"), "study_dir": str(folder)}
         settings = RunnerSettings(showings=1, lead_in_s=1, **files, **settings)
+        design = load_design(settings.model_dump(exclude_unset=True))
         self.now_s, self.bag, self.silent, self.refusing = 1.0, None, set(), set()
         self.sent, self.asked, self.failures = [], [], []
-        self.runner = Runner(settings, read_attempts(settings), self)
+        self.arguments = {}
+        self.runner = Runner(settings, design, read_attempts(settings, design), self)
         self.run(0.5)
 
     def run(self, seconds):
@@ -59,6 +63,7 @@ class Study:
         if service in self.silent:
             return None
         self.asked.append(service)
+        self.arguments[service] = argument
         if service in self.refusing:
             return lambda: Reply(False, "inactive")
         if service == "recorder/start":
@@ -94,6 +99,27 @@ def test_a_human_session_resets_both_views_and_gives_each_its_own_self(tmp_path)
     assert study.status.result == "finished"
     for topic, person in (("object_events", "ann"), ("mirror/object_events", "bob")):
         assert [event.labels["participant"] for event in study.on(topic)] == [person] * TRIALS
+
+
+def test_a_real_robot_gets_the_conditions_settings_and_its_touches_are_the_partners(tmp_path):
+    robot = {"name": "arm", "partner": "agent", "body": "robot", "settings": {"model": "concept"}}
+    study = Study(tmp_path, design=write_design(tmp_path, conditions=[robot]))
+    seats = study.runner.seats
+    seats.on_robot_touch(Touch(1, "before", Agent.SELF))
+    study.do("start")
+    study.run(10)
+    settings = study.arguments["robot/inference/apply_settings"].parameters
+    assert (settings["model"], settings["role"]) == ("concept", "robot")
+    assert not {"robot/inference/reset_beliefs", "bot/get_state"} & set(study.asked)
+    seats.on_touch(1, Touch(2, "person", None))
+    seats.on_robot_touch(study.on("robot/touches")[0])  # its own message comes back
+    seats.on_robot_touch(Touch(3, "robot", Agent.SELF))
+    seats.on_robot_gaze(GAZE)
+    assert study.on("robot/touches") == [Touch(2, "person", Agent.PARTNER)]
+    assert study.on("touches") == [Touch(2, "person", Agent.SELF), Touch(3, "robot", Agent.PARTNER)]
+    assert study.on("partner/gaze") == [GAZE]
+    assert study.on("robot/partner/gaze")
+    assert study.on("robot/object_events")
 
 
 @pytest.mark.parametrize(

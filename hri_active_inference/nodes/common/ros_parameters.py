@@ -47,6 +47,11 @@ class RosParameters:
         check_names(self._given())
         return self._checked({})
 
+    def chosen(self) -> dict[str, Any]:
+        """The values that someone gave, even if they are the defaults."""
+        values, given = self.read().model_dump(), self._given()
+        return {n: v for n, v in values.items() if n in given or v != self._fields[n].default}
+
     def check_change(self, changes: Sequence[Parameter], *, running: bool) -> Parameters | None:
         """The settings after these changes; None if they change nothing that is in use."""
         for change in changes:

@@ -52,15 +52,25 @@ class PlayerNode(ManagedNode):
         self._scene, self._sampled_ns = Scene(), self.now_ns()
         return self._scene
 
+    def consider(self, partner: LivePartner, event: ObjectEvent) -> None:
+        partner.show(event)
+
     def rest(self) -> None:
         self._partner = None
+
+    def send_touch(self, touch: Touch) -> None:
+        if self._contacts:
+            self._contacts.publish(encode(touch))
+
+    def send_gaze(self, side: Agent, message: bytes) -> None:
+        self._gaze[side].publish(message)
 
     def _on_event(self, event: ObjectEvent) -> None:
         if fault := event_fault(event):
             raise HriError(f"an event is ignored: {fault}")
         if self._partner:
             self._scene.show(event)
-            self._partner.show(event)
+            self.consider(self._partner, event)
 
     def _on_touch(self, touch: Touch) -> None:
         now_ns = self.now_ns()
@@ -73,8 +83,7 @@ class PlayerNode(ManagedNode):
         if self._partner is None or now_ns == 0:
             return
         for touch in self._partner.advance(now_ns):
-            if self._contacts:
-                self._contacts.publish(encode(touch))
+            self.send_touch(touch)
         if self._hand:
             hand = self._partner.hand(now_ns)
             header = wire.header(now_ns, hand.frame_id)
@@ -83,4 +92,4 @@ class PlayerNode(ManagedNode):
         stamps = sample_stamps(after_ns, now_ns, self.settings.simulated_rate_hz)
         for side, stream in (self.gaze(stamps) if len(stamps) else {}).items():
             for raw in encode_gaze(stream):
-                self._gaze[side].publish(raw)
+                self.send_gaze(side, raw)

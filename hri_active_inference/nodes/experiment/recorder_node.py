@@ -12,7 +12,7 @@ from std_srvs.srv import Trigger
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.experiment.attempts import set_aside
-from hri_active_inference.experiment.topics import MIRROR, RECORDING
+from hri_active_inference.experiment.topics import MIRROR_VIEW, RECORDING, ROBOT_VIEW
 from hri_active_inference.messages import decode, encode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
@@ -24,8 +24,11 @@ from hri_active_inference.recordings import BagWriter
 from hri_active_inference.srv import FilePath
 from hri_active_inference.values import RECORDER, Notice, NoticeKind, Settings, TouchSensing
 
-# The mirror's inputs are the same ones, swapped, so only its decisions are kept.
-_TOPICS = [*topics.TOPICS, *(f"{MIRROR}/{topic}" for topic in topics.named("output"))]
+# The partner's view has the same inputs, swapped, so only its decisions are kept.
+_TOPICS = [
+    *topics.TOPICS,
+    *(view + topic for view in (MIRROR_VIEW, ROBOT_VIEW) for topic in topics.named("output")),
+]
 _FLUSH_S = 0.5
 _TICK_S, _TICKS_REMEMBERED = 0.1, 10
 

@@ -6,17 +6,18 @@ from typing import Any
 
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
+from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from hri_active_inference.experiment.link import Reply
 from hri_active_inference.experiment.status import TaskStatus
-from hri_active_inference.experiment.topics import TASK_STATUS, VIEWS
+from hri_active_inference.experiment.topics import ROBOT_VIEW, TASK_STATUS, VIEWS
 from hri_active_inference.messages import encode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
-from hri_active_inference.srv import FilePath
-from hri_active_inference.values import ObjectEvent, Touch
+from hri_active_inference.srv import ApplySettings, FilePath
+from hri_active_inference.values import Agent, ObjectEvent, Settings, Touch
 
 _VIEW_TOPICS = (topics.OBJECT_EVENTS, topics.TOUCHES, *topics.GAZE.values())
 _SERVICES = {
@@ -26,6 +27,7 @@ _SERVICES = {
     "bot/get_state": GetState,
     **{f"{view}synchrony/change_state": ChangeState for view in VIEWS},
     **{f"{view}inference/reset_beliefs": Trigger for view in VIEWS},
+    **{f"{view}inference/apply_settings": ApplySettings for view in VIEWS},
 }
 
 
@@ -38,6 +40,7 @@ class RosLink:
         outputs, services = [topics.OBJECT_EVENTS], {}
         if has_study:
             outputs, services = [view + t for view in VIEWS for t in _VIEW_TOPICS], _SERVICES
+            outputs.remove(ROBOT_VIEW + topics.GAZE[Agent.SELF])  # the robot's own
         self._publishers = {topic: node.publisher(topic) for topic in outputs}
         self._clients = {name: node.create_client(kind, name) for name, kind in services.items()}
         node.on_undo(lambda: list(map(node.destroy_client, self._clients.values())))
@@ -54,7 +57,9 @@ class RosLink:
     def report_failure(self, text: str) -> None:
         self._node.health.problem("session_failed", text, error=True, always_log=True)
 
-    def request(self, service: str, argument: str = "") -> Callable[[], Reply | None] | None:
+    def request(
+        self, service: str, argument: str | Settings = ""
+    ) -> Callable[[], Reply | None] | None:
         client = self._clients[service]
         if not client.service_is_ready():
             return None
@@ -63,6 +68,8 @@ class RosLink:
             request.path = argument
         elif client.srv_type is ChangeState:
             request.transition = Transition(label=argument)
+        elif client.srv_type is ApplySettings:
+            request.settings = deserialize_message(encode(argument), type(request.settings))
         future = client.call_async(request)
         return lambda: _reply(future.result()) if future.done() else None
 

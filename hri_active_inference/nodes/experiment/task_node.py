@@ -1,4 +1,4 @@
-"""Presents the protocol's trials on `object_events`: a roster's sessions, or a single one."""
+"""Presents a design's trials on `object_events`: a roster's sessions, or a single one."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -7,9 +7,10 @@ from rclpy.subscription import Subscription
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from hri_active_inference.experiment.design import load_design
 from hri_active_inference.experiment.runner import Runner, RunnerSettings, read_attempts
 from hri_active_inference.experiment.seats import SEAT_GAZE, SEAT_TOUCHES
-from hri_active_inference.experiment.topics import RECORDING
+from hri_active_inference.experiment.topics import RECORDING, ROBOT_VIEW
 from hri_active_inference.messages import topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
@@ -26,11 +27,12 @@ class TaskNode(ManagedNode):
     settings: RunnerSettings
 
     def configure(self) -> None:
-        self._attempts = read_attempts(self.settings)
+        self._design = load_design(self.ros_parameters.chosen())
+        self._attempts = read_attempts(self.settings, self._design)
         self._link = RosLink(self, has_study=self._attempts is not None)
 
     def start(self) -> None:
-        self._runner = runner = Runner(self.settings, self._attempts, self._link)
+        self._runner = runner = Runner(self.settings, self._design, self._attempts, self._link)
         self._heartbeat: Subscription | None = None
         if self._attempts:
             self._listen_to_study(runner)
@@ -58,6 +60,9 @@ class TaskNode(ManagedNode):
             on_gaze = partial(runner.seats.on_gaze, seat)
             self.subscribe(gaze, on_gaze, gaze_type, wire.SENSOR, raw=True)
             self.subscribe_values(SEAT_TOUCHES[seat], partial(runner.seats.on_touch, seat))
+        robot_gaze, seats = ROBOT_VIEW + topics.GAZE[Agent.SELF], runner.seats
+        self.subscribe(robot_gaze, seats.on_robot_gaze, qos=wire.SENSOR, raw=True, expect="nothing")
+        self.subscribe_values(ROBOT_VIEW + topics.TOUCHES, seats.on_robot_touch, expect="nothing")
         self._heartbeat = self.subscribe(
             RECORDING, lambda bag: runner.nodes.on_heartbeat(bag.data), String, expect="messages"
         )

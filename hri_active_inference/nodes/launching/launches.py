@@ -38,6 +38,8 @@ def _robot(given: Arguments) -> list[NodeDescription]:
 
 def _study(given: Arguments) -> list[NodeDescription]:
     files = {name: str(Path(given[name]).expanduser()) for name in ("roster", "study_dir")}
+    if given["design"]:
+        files["design"] = given["design"]
     # With no partner id, no beliefs are loaded or saved.
     shadow = {"role": "shadow", "partner_id": ""}
     return [
@@ -170,6 +172,7 @@ LAUNCHES = {
         _study,
         {
             "roster": Argument(None, "Table of pairs, such as config/roster.csv."),
+            "design": Argument("", "A design file. Empty is the paper's study."),
             "study_dir": Argument(
                 None, "Folder for the sessions' bags. A study goes on where its bags end."
             ),
