@@ -20,6 +20,7 @@ COMMANDS = {
     "replay": "Play a bag through the live nodes.",
     "evaluate": "Run the model over bags offline, and report.",
     "fit": "Fit the model's parameters to each participant.",
+    "export": "Write recordings as tidy tables, or as BIDS.",
     "simulate": "Simulate a whole study, one bag a session.",
     "stream": "Send a headset's gaze over LSL.",
     "doctor": "Check a live set-up.",

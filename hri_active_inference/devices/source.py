@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from importlib import import_module
 from typing import Any, Protocol, TypeVar
 
+from hri_active_inference.extras import require_extra
 from hri_active_inference.gaze import GazeStream, NoGazeError
 
 Reading = TypeVar("Reading")
@@ -34,10 +34,4 @@ class GazeSource(Protocol):
 
 def optional_module(name: str, extra: str) -> Any:
     """Import what only an extra installs."""
-    try:
-        return import_module(name)
-    except (ImportError, OSError, RuntimeError) as error:  # the last two: its native library
-        raise SetupError(
-            f"{name} cannot be loaded ({' '.join(str(error).split())}); in this package's folder, "
-            f"run `pip install '.[{extra}]'`"
-        ) from None
+    return require_extra(name, extra, SetupError)

@@ -66,6 +66,7 @@ class Loader:
     open_bag: Callable[[Path], Recording] = read_bag
     label_tables: Sequence[LabelTable] = ()
     also_read: Sequence[Path] = ()  # such as a config or a mapping
+    needs_events: bool = True
 
     def paths(self, sources: Sequence[RecordingPath]) -> list[Path]:
         """Of all that is read for these sources."""
@@ -80,7 +81,7 @@ class Loader:
             sessions = list(_table_sessions(source))
         else:
             sessions = [RecordedSession(source.name, self.open_bag(source.path))]
-        if not any(session.recording.events for session in sessions):
+        if self.needs_events and not any(session.recording.events for session in sessions):
             raise HriError(
                 f"{source.path}: it has no object events, so there is nothing to decide; "
                 "`hri-aif info` lists its topics, and `hri-aif import --trials` adds trials"

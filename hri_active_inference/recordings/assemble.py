@@ -13,6 +13,7 @@ from hri_active_inference.values import Agent, Settings
 from . import clocks
 from .bags.bag import Bag, is_bag
 from .bags.reader import read_inputs, refuse_empty
+from .exported.index import is_export
 from .mapping import SourceMap
 from .recording import Recording
 
@@ -57,6 +58,10 @@ class Opener:
 
     def session(self, path: Path) -> Assembled:
         """A bag, or a lab file or folder that holds both partners."""
+        if is_export(path):
+            from .exported.folder import read_recording  # loads pandas
+
+            return self._finish(read_recording(path), 0)
         if path.exists() and not is_bag(path) and path.suffix != ".bag":
             recording = self._file(path, Agent.SELF)
             if Agent.PARTNER not in recording.gaze:

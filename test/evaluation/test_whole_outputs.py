@@ -26,6 +26,7 @@ NEW = {"a.csv": "new", "tables/b.csv": "new", "added/d.svg": "new"}
 COMMANDS = {
     "evaluate": ("evaluate {choices} --no-report --jobs 1", "--set tau=2", "decisions.csv"),
     "fit": ("fit {choices} --recoveries 0 --jobs 1", "--set gamma0=0.5", "config.yaml"),
+    "export": ("export {choices}", "--set tau=2", "trials.csv"),
     "synchrony": ("synchrony {gaze}", "--set window_s=2", "synchrony.csv"),
 }
 NEW_ONLY = {

@@ -34,7 +34,7 @@ def read_text_table(path: Path | str) -> pd.DataFrame:
     row's line in the file.
     """
     with naming(Path(path)):
-        return _with_lines(_cells(DelimitedFile(Path(path))).map(_unescape))
+        return _with_lines(_cells(DelimitedFile(Path(path))).map(unescape))
 
 
 def read_table(path: Path | str, text: Collection[str] = ()) -> pd.DataFrame:
@@ -55,7 +55,7 @@ def read_table(path: Path | str, text: Collection[str] = ()) -> pd.DataFrame:
 def _cells(file: DelimitedFile) -> pd.DataFrame:
     """Indexed by their lines, without empty rows."""
     names = [
-        re.sub(r"(?<=\w)[\s-]+(?=\w)", "_", _unescape(header).rstrip("\0").lower())
+        re.sub(r"(?<=\w)[\s-]+(?=\w)", "_", unescape(header).rstrip("\0").lower())
         for header in file.names
     ]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
@@ -82,11 +82,15 @@ def _with_lines(frame: pd.DataFrame) -> pd.DataFrame:
 
 def write_table(path: Path | str, frame: pd.DataFrame) -> None:
     """Write CSV in which NaN is an empty cell and no text is a formula."""
+    escaped(frame).to_csv(path, index=False, lineterminator="\n", encoding="utf-8")
+
+
+def escaped(frame: pd.DataFrame) -> pd.DataFrame:
     safe = frame.copy(deep=False)
     for name, column in frame.items():
         if not pd.api.types.is_numeric_dtype(column):
             safe[name] = column.astype(object).map(_escape)
-    safe.rename(columns=_escape).to_csv(path, index=False, lineterminator="\n", encoding="utf-8")
+    return safe.rename(columns=_escape)
 
 
 class _Lines(tuple[int, ...]):
@@ -100,7 +104,7 @@ def _escape(cell: Any) -> Any:
     return "'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def _unescape(cell: str) -> str:
+def unescape(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -115,7 +119,7 @@ def _typed(column: "pd.Series[Any]", file: DelimitedFile, is_text: bool) -> "pd.
             return numbers.reindex(column.index)
         if lower.isin(SPREADSHEET_TRUTHS).all():
             return lower.map(SPREADSHEET_TRUTHS).reindex(column.index)
-    return cells.map(_unescape).reindex(column.index)
+    return cells.map(unescape).reindex(column.index)
 
 
 def _refuse_unclear_thousands(cells: "pd.Series[Any]", file: DelimitedFile) -> None:

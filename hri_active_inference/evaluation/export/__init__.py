@@ -1,0 +1,1 @@
+"""Recordings as tables for other software."""

@@ -1,0 +1,1 @@
+"""A recording as a folder of tables, which reads back as the same recording."""

@@ -1,0 +1,255 @@
+"""`hri-aif export`, and `import` of what it wrote."""
+
+import json
+import re
+import shutil
+import subprocess
+from dataclasses import fields, replace
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.cli import hri_aif, refusal
+from support.data import ROOT
+from support.killing import visible
+from support.studies import human_session, rows_of, saved, shared_out, with_labels, without_gaze
+
+from hri_active_inference import inference
+from hri_active_inference.evaluation.export.dictionary import LABEL
+from hri_active_inference.evaluation.export.tables import looks_table
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.gaze.stream import GazeAxes, rays
+from hri_active_inference.recordings import Recording, read_bag
+from hri_active_inference.recordings.exported.folder import read_recording, write_recording
+from hri_active_inference.recordings.exported.gaze import gaze_table
+from hri_active_inference.recordings.recording import by_stamp
+from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import (
+    Agent,
+    Answer,
+    ChangeKind,
+    Claim,
+    Hands,
+    Input,
+    Look,
+    Notice,
+    NoticeKind,
+    ObjectChange,
+    ObjectEvent,
+    Pose,
+    Reach,
+    ReachState,
+    Settings,
+    TouchSensing,
+    TrustUpdate,
+)
+
+SAMPLES = ROOT / "test" / "recordings" / "samples"
+FORMS = ("csv", "parquet", "bids")
+
+
+def short_session(seconds=30):
+    session = human_session()
+    end_ns = session.events[0].stamp_ns + to_ns(seconds)
+    events = [event for event in session.events if event.stamp_ns + event.duration_ns < end_ns]
+    return Recording(
+        {agent: stream[stream.stamp_ns < end_ns] for agent, stream in session.gaze.items()},
+        events,
+        [touch for touch in session.touches if touch.stamp_ns <= events[-1].stamp_ns],
+    )
+
+
+def with_every_input(session):
+    first, second, third, *_ = session.events
+    at_ns, model = first.stamp_ns - to_ns(1), inference.make_model()
+    model.observe(first.object_id, True, False)
+    beliefs = inference.dump_beliefs(model, "p02")
+    inputs = [
+        Settings(at_ns, "inference", 1, "p02", {"gamma0": 0.4, "role": "shadow"}, beliefs),
+        Notice(at_ns, "recorder", NoticeKind.LOST, "touches", 1, at_ns + 1),
+        TrustUpdate(at_ns, "p02", 2.5, 1 / 3),
+        TouchSensing(at_ns, "table", True, hands=Hands.FREE),
+        Look(at_ns, Agent.PARTNER, first.object_id, "a", to_ns(2)),
+        Look(at_ns, Agent.SELF, "=face"),
+        Claim(first.stamp_ns + 1, first.event_id, float("nan"), True),
+        Reach(first.stamp_ns + 2, first.event_id, ReachState.STARTED, "left arm"),
+        ObjectChange(second.stamp_ns + 3, second.event_id, ChangeKind.MOVED),
+        TouchSensing(third.stamp_ns - 1, "table", False),
+    ]
+    session = with_labels(session, lambda labels: labels | {"onset": "=1+1", "note": 'a\tb\n"c'})
+    answers = [Answer(at_ns, "s", "p01", "trust", "Did you?", "-2", -2.0)]
+    return replace(session, other_inputs=by_stamp(inputs), answers=answers)
+
+
+@pytest.fixture(scope="module")
+def bag(tmp_path_factory):
+    return saved(tmp_path_factory.mktemp("bags") / "bag", with_every_input(short_session()))
+
+
+@pytest.fixture(scope="module")
+def exports(bag):
+    for form in FORMS:
+        hri_aif("export", bag, "--out", bag.parent / form, "--format", form)
+    return {form: bag.parent / form for form in FORMS}
+
+
+def decisions(bag, out):
+    hri_aif("evaluate", bag, "--out", out, "--no-report")
+    return [row | {"recording": ""} for row in rows_of(out / "decisions.csv")]
+
+
+def test_the_sample_session_has_every_kind_of_input(bag):
+    assert set(map(type, read_bag(bag).inputs())) == set(get_args(Input))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_export_then_import_gives_the_same_recording_and_decisions(tmp_path, bag, exports, form):
+    hri_aif("import", exports[form], "--out", tmp_path / "again")
+    assert decisions(tmp_path / "again", tmp_path / "b") == decisions(bag, tmp_path / "a")
+    before, after = read_bag(bag), read_bag(tmp_path / "again")
+    for name in (field.name for field in fields(Recording) if field.name != "gaze"):
+        assert repr(getattr(after, name)) == repr(getattr(before, name))
+    pd.testing.assert_frame_equal(gaze_table(after.gaze), gaze_table(before.gaze), check_exact=True)
+
+
+@pytest.mark.parametrize("touches", [None, []])
+def test_no_touches_and_no_source_of_touches_stay_apart(tmp_path, touches):
+    write_recording(tmp_path, "x", replace(shared_out(), touches=touches), ".csv")
+    assert read_recording(tmp_path).touches == touches
+
+
+def test_a_live_run_keeps_its_decisions_and_its_match_with_them(tmp_path):
+    hri_aif("export", SAMPLES / "live_v1", "--out", tmp_path / "tables")
+    hri_aif("import", tmp_path / "tables", "--out", tmp_path / "again")
+    before = decisions(SAMPLES / "live_v1", tmp_path / "a")
+    assert "live_match" in before[0]
+    assert decisions(tmp_path / "again", tmp_path / "b") == before
+
+
+def test_an_export_of_format_1_is_read():
+    recording = read_recording(SAMPLES / "export_v1")
+    assert [event.object_id for event in recording.events] == ["cup", "=saw"]
+    assert (len(recording.gaze[Agent.SELF]), len(recording.touches)) == (2, 2)
+
+
+TEXTS = st.text(
+    st.characters(codec="utf-8", exclude_characters="\0"), max_size=6
+) | st.sampled_from(["", " a ", "=1", "'=1", "NA", "007", "1e3", "a\rb", "\n", '"', "-"])
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(st.lists(TEXTS, min_size=4, max_size=4), st.floats(), st.sampled_from([".csv", ".parquet"]))
+def test_any_text_and_number_comes_back_exactly(tmp_path_factory, texts, number, suffix):
+    a, b, c, d = texts
+    event = ObjectEvent(2**60 + 1, a, b, 1, Pose(c, (number, 0.1, 0.0)), None, (a, d), {c: d})
+    turned = replace(rays([3], [0, 0, 1], d), axes=GazeAxes.OPTICAL_FRAME)
+    stream = GazeStream.concatenate([rays([1, 2], [[0.1, number, 1]] * 2, c), turned])
+    claim, folder = Claim(1, d, number, False), tmp_path_factory.mktemp("export")
+    write_recording(folder, a, Recording({Agent.SELF: stream}, [event], None, [claim]), suffix)
+    back = read_recording(folder)
+    assert repr((back.events, back.other_inputs)) == repr(([event], [claim]))
+    assert back.gaze[Agent.SELF].frames == stream.frames
+    np.testing.assert_array_equal(back.gaze[Agent.SELF].direction, stream.direction)
+
+
+def test_the_tables_agree_with_evaluate_and_with_each_other(tmp_path, bag, exports):
+    rows = rows_of(exports["csv"] / "trials.csv")
+    assert [row | {"recording": ""} for row in rows] == decisions(bag, tmp_path)
+    windows = {row["time_s"][:13]: row for row in rows_of(exports["csv"] / "synchrony.csv")}
+    used = [row for row in rows if row["agent"] == "self" and row["synchrony"]]
+    assert used
+    for row in used:
+        window = windows[row["window_end_s"][:13]]
+        assert row["synchrony"] in (window["synchrony"], window["held"])
+    for name in ("gaze", "looks", "synchrony"):
+        text = pd.read_csv(exports["csv"] / f"{name}.csv").select_dtypes("number").dropna(axis=1)
+        typed = pd.read_parquet(exports["parquet"] / f"{name}.parquet")
+        np.testing.assert_allclose(text, typed[text.columns].astype(float))
+
+
+def test_the_dictionary_explains_every_column(bag, exports):
+    entries = rows_of(exports["csv"] / "dictionary.csv")
+    described = {(row["table"], row["column"]): row["description"] for row in entries}
+    for path in set(exports["csv"].rglob("*.csv")) - {exports["csv"] / "dictionary.csv"}:
+        table = path.relative_to(exports["csv"]).with_suffix("").as_posix()
+        assert all(described[table, column] for column in rows_of(path)[0])
+    labels = {column for (_, column), text in described.items() if text == LABEL}
+    assert labels == set(read_bag(bag).events[0].labels)
+
+
+def test_text_is_no_formula(exports):
+    assert rows_of(exports["csv"] / "trials.csv")[0]["onset"] == "'=1+1"
+    assert rows_of(exports["csv"] / "looks.csv")[0]["object_id"] == "'=face"
+    assert "\t'=1+1" in next(exports["bids"].rglob("*_events.tsv")).read_text()
+
+
+def test_angles_are_left_and_up_in_any_axes():
+    optical = replace(rays([1], [-1, -(2**0.5), 1]), axes=GazeAxes.OPTICAL_FRAME)
+    table = gaze_table(
+        {Agent.SELF: rays([1, 2], [[1, 1, 2**0.5], [0, 0, 0]]), Agent.PARTNER: optical}
+    )
+    np.testing.assert_allclose(table[["left_deg", "up_deg"]], [[45, 45], [np.nan] * 2, [45, 45]])
+
+
+def test_a_look_lasts_until_the_next_or_until_it_lapses():
+    said = [(1, "cup", 2), (2, "cup", 2), (3, "", 1), (6, "saw", 0)]
+    looks = [Look(to_ns(at), Agent.PARTNER, name, "", to_ns(valid)) for at, name, valid in said]
+    table = looks_table(Recording(other_inputs=looks))[["object_id", "onset_s", "duration_s"]]
+    assert table.fillna({"duration_s": -1}).to_numpy().tolist() == [
+        ["cup", 1, 2],
+        ["", 3, 1],
+        ["saw", 6, -1],
+    ]
+
+
+def test_a_study_gets_a_folder_for_each_recording_and_one_table_of_trials(tmp_path):
+    study, out = tmp_path / "study", tmp_path / "out"
+    shutil.copytree(saved(study / "a", shared_out(2)), study / "copy")
+    saved(study / "day 2" / "b", shared_out(3, note="late"))
+    saved(study / "gaze", Recording({Agent.SELF: rays([1, 2], [[1, 0, 0]] * 2)}))
+    hri_aif("export", study, "--out", out, "--jobs", 1)
+    first = visible(out)
+    assert sorted(path.name for path in (out / "recordings").iterdir()) == ["a", "day_2_b", "gaze"]
+    assert len(rows_of(out / "trials.csv")) == 2 * (4 + 6)
+    assert "holds 3 recordings; name one" in refusal("import", out, "--out", tmp_path / "bag")
+    hri_aif("import", out / "recordings" / "day_2_b", "--out", tmp_path / "bag")
+    hri_aif("export", study, "--out", out, "--jobs", 1)
+    assert visible(out) == first
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("gaze.csv", lambda text: text.replace(",", ";")),
+        ("gaze.csv", lambda text: re.sub(r"\d{19}", "1.00E+18", text)),
+        ("messages/object_events.csv", lambda text: text.replace("event_id", "id")),
+        ("messages/touches.csv", lambda text: text.replace("bag,1000", "bag,1.0E+")),
+        ("recording.json", lambda text: text.replace('"format": 1', '"format": 2')),
+    ],
+)
+def test_a_damaged_export_is_refused_by_name(tmp_path, exports, name, change):
+    file = shutil.copytree(exports["csv"], tmp_path / "tables") / name
+    file.write_text(change(file.read_text()))
+    assert f"{file}: " in refusal("import", tmp_path / "tables", "--out", tmp_path / "bag")
+
+
+def test_each_person_is_a_subject_of_the_bids_data_set(exports):
+    table = pd.read_csv(exports["bids"] / "participants.tsv", sep="\t")
+    assert table["participant_id"].tolist() == ["sub-p01", "sub-p02"]
+    first, second = (
+        pd.read_csv(p, sep="\t") for p in sorted(exports["bids"].rglob("*_events.tsv"))
+    )
+    pd.testing.assert_series_equal(first["self_rt"], second["partner_rt"], check_names=False)
+
+
+@pytest.mark.skipif(not shutil.which("bids-validator-deno"), reason="no bids-validator-deno")
+def test_the_official_validator_accepts_the_data_set(tmp_path, bag):
+    odd = without_gaze([("a\tb", "s"), ("-", "")], participant="Zoë 1", partner="zo-1", value="x")
+    others = [saved(tmp_path / "odd", odd), SAMPLES / "live_v1", SAMPLES / "gaze_v1"]
+    hri_aif("export", bag, *others, "--out", tmp_path / "bids", "--format", "bids", "--jobs", 1)
+    command = ["bids-validator-deno", tmp_path / "bids", "--json", "--max-rows", "-1"]
+    issues = json.loads(subprocess.run(command, capture_output=True).stdout)["issues"]["issues"]
+    assert [issue for issue in issues if issue["severity"] == "error"] == []
