@@ -91,7 +91,7 @@ class ArmParameters(Parameters):
 
 
 class DetectionParameters(Parameters):
-    """Object events node"""
+    """Detected objects"""
 
     min_score: float = setting(0.5, "Detections that score less are ignored.", ge=0, le=1)
     object_classes: list[str] = setting([], "The classes that count. Empty is all of them.")
@@ -101,8 +101,8 @@ class DetectionParameters(Parameters):
     still_m: float = setting(0.03, "How far a still object may seem to move.", unit="m", gt=0, le=1)
     vanish_s: float = setting(
         2.0,
-        "How long an object must be missed before it can appear again. Set it above the time for "
-        "which a hand or the arm hides it.",
+        "How long an object must be missed in plain view to be forgotten. The time for which it is "
+        "known to be hidden does not count.",
         unit="s",
         gt=0,
         le=3600,
@@ -111,11 +111,10 @@ class DetectionParameters(Parameters):
 
 
 class TouchParameters(Parameters):
-    """Touches node"""
+    """The partner's hands"""
 
-    touch_source: Literal["hand", "button"] = setting("hand", "What tells of the partner's touch.")
-    touch_radius_m: float = setting(
-        0.08, "A hand this near an object's pose touches it.", unit="m", gt=0, le=1
+    touch_source: Literal["hand", "button", "none"] = setting(
+        "hand", "What tells of the partner's touch. `none`: another node publishes the touches."
     )
     let_go_s: float = setting(
         0.5,

@@ -22,6 +22,13 @@ class FollowParameters(Parameters):
     assumed_size_m: float = setting(
         0.08, "An object of unknown size is taken for a cube with this edge.", unit="m", gt=0, le=2
     )
+    touch_radius_m: float = setting(
+        0.08,
+        "A hand this near the centre of an object of unknown size touches it.",
+        unit="m",
+        gt=0,
+        le=1,
+    )
     hand_gap_s: float = setting(
         0.3, "A hand that is unseen for longer than this is lost.", unit="s", ge=0.1, le=2
     )

@@ -39,10 +39,10 @@ class Box:
     """False for a face, which can be looked at but is never touched or claimed."""
 
 
-def pack(boxes: Sequence[Box], assumed_size_m: float) -> Records:
+def pack(boxes: Sequence[Box], assumed_size_m: float, most: int = MAX_BOXES) -> Records:
     """The boxes, checked, as the `BOX` records that the kernels read."""
-    if len(boxes) > MAX_BOXES:
-        raise SceneError(f"a scene holds at most {MAX_BOXES} boxes, not {len(boxes)}")
+    if len(boxes) > most:
+        raise SceneError(f"a scene holds at most {most} boxes, not {len(boxes)}")
     if len({box.object_id for box in boxes}) < len(boxes):
         name = Counter(box.object_id for box in boxes).most_common(1)[0][0]
         raise SceneError(f"several boxes are called {name!r}; give each an id of its own")
@@ -60,6 +60,14 @@ def pack(boxes: Sequence[Box], assumed_size_m: float) -> Records:
     halves = np.where(sized, sizes, assumed_size_m) / 2
     takeable = [box.takeable for box in boxes]
     return np.column_stack([centres, halves, turns / lengths, takeable, sized]).ravel().view(BOX)
+
+
+def as_point(what: str, values: Any) -> Point:
+    try:
+        x, y, z = values
+        return float(x), float(y), float(z)
+    except (TypeError, ValueError):
+        raise SceneError(f"{what} must be 3 numbers, not {values!r}") from None
 
 
 def _edges(size: Any) -> Any:

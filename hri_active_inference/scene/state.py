@@ -40,7 +40,7 @@ GAZE = np.dtype(
         ("candidate_ns", np.int64),
     ]
 )
-REACH = np.dtype([("is_under_way", np.bool_), ("has_cue", np.bool_)])
+REACH = np.dtype([("is_under_way", np.bool_), ("has_cue", np.bool_), ("on", np.int64)], align=True)
 TRUST = np.dtype([("foretold", np.float64), ("not_foretold", np.float64)])
 
 
@@ -68,5 +68,5 @@ def first_state(boxes: Records, parameters: FollowParameters) -> State:
         settings=np.array([tuple(values.values())], [(name, np.float64) for name in values]),
     )
     state.motions["seen_ns"] = state.gaze["seen_ns"] = NEVER_NS
-    state.gaze["looked_at"] = state.gaze["candidate"] = NOTHING
+    state.reaches["on"] = state.gaze["looked_at"] = state.gaze["candidate"] = NOTHING
     return state

@@ -9,7 +9,7 @@ from hri_active_inference.values import Vectors
 from .boxes import Point, Records, norm, plus
 from .claims import anticipate
 from .looks import EndedLook, expire, see
-from .motion import has_moved, track
+from .motion import has_moved, point_of, track
 from .state import HANDS, NOTHING
 from .touches import begin_touch, measure
 from .trust import counted, trust_of
@@ -18,6 +18,7 @@ from .trust import counted, trust_of
 _TAKEN_AFTER_LOOK = 0.25
 _SET_OFF, _AT_REST = 0.6, 0.3  # the probabilities of any reach between which one begins and ends
 _STEADY_S = 0.03  # a reach's first centimetres can point anywhere for a moment
+_BUSY_M_S = 0.2
 _FARTHEST_M = 1e9
 
 
@@ -68,12 +69,13 @@ def step_hand(
     has_gaze = (stamp_ns - gaze[0]["seen_ns"]) * 1e-9 <= settings.blink_s
     trusted = trust_of(counts.foretold, counts.not_foretold) if has_gaze else 0.0
     reaching = anticipate(boxes, contacts, sights, motion, trusted, weights)
-    margin_m = settings.touch_margin_m
+    margin_m, nearest = settings.touch_margin_m, touched
     if touched != NOTHING and not begin_touch(boxes[touched], contacts[touched], motion, margin_m):
         touched = NOTHING
     _claim(contacts, motion, step_s, was_lost, settings.claim_threshold)
 
     reach: Any = reaches[hand]
+    reach.on = nearest if nearest != NOTHING and contacts[nearest]["touching"] else NOTHING
     if was_lost or reaching < _AT_REST:
         reach.is_under_way = reach.has_cue = False
     elif reaching > _SET_OFF and not reach.is_under_way:
@@ -110,6 +112,24 @@ def _learn(boxes: Records, contacts: Records, touched: int, counts: Any) -> None
     counts.foretold, counts.not_foretold = counted(
         counts.foretold, counts.not_foretold, contacts[touched]["cue_at_start"], all_cues, objects
     )
+
+
+@kernel
+def read_hands(
+    motions: Records, reaches: Records, settings: Records, now_ns: int
+) -> tuple[int, int, bool]:
+    """The box that each hand is on, or NOTHING, and whether either hand is busy."""
+    first, second, is_busy = NOTHING, NOTHING, False
+    for hand in range(HANDS):
+        motion: Any = motions[hand]
+        reach: Any = reaches[hand]
+        if (now_ns - motion.seen_ns) * 1e-9 <= settings[0]["hand_gap_s"]:
+            first, second = (reach.on, second) if hand == 0 else (first, reach.on)
+            is_quick = norm(point_of(motion.velocity)) > _BUSY_M_S + 3 * motion.speed_noise
+            is_busy |= reach.on != NOTHING or (
+                has_moved(motion) and (is_quick or reach.is_under_way)
+            )
+    return first, second, is_busy
 
 
 @kernel

@@ -26,9 +26,11 @@ def measure(boxes: Records, contacts: Records, point: Point, was_lost: bool, set
     for k in range(len(boxes)):
         box: Any = boxes[k]
         contact: Any = contacts[k]
-        away_m = surface_distance(box, in_box_frame(box, point)) if box.takeable else inf
-        contact.distance_m = away_m
+        local = in_box_frame(box, point)
+        away_m = contact.distance_m = surface_distance(box, local) if box.takeable else inf
         contact.near = away_m <= settings.near_margin_m * (1 if box.sized else 2)
+        if box.takeable and not box.sized:
+            away_m = norm(local) - settings.touch_radius_m + settings.touch_margin_m
         if was_lost or not contact.is_known:
             contact.touching, contact.is_known = away_m <= settings.touch_margin_m, True
         elif away_m > settings.touch_margin_m + _RELEASE_M:

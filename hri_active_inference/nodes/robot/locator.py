@@ -3,7 +3,7 @@
 import numpy as np
 
 from hri_active_inference.geometry.frames import FrameTree
-from hri_active_inference.geometry.transforms import Transform
+from hri_active_inference.geometry.transforms import IDENTITY, Transform
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.tf import listen_to_tf
 from hri_active_inference.values import Pose
@@ -28,15 +28,25 @@ class Locator:
             listen_to_tf(self._node, self._tree)
             self._is_listening = True
 
+    def link(self, source: str, target: str, stamp_ns: int) -> Transform | None:
+        """Where `source` lies in `target`; None, with a diagnostic, if TF cannot tell."""
+        if source.lstrip("/") == target.lstrip("/"):
+            return IDENTITY
+        self.get_ready(source, target)
+        link = self._tree.lookup(target, source, stamp_ns)
+        if link is None:
+            text = f"TF has no fresh transform from '{source}' to '{target}'"
+            self._node.health.problem("no_transform", text)
+        return link
+
     def __call__(self, pose: Pose, frame: str, stamp_ns: int) -> Pose | None:
         """The pose in `frame`; None, with a diagnostic, if TF cannot tell."""
-        if pose.frame_id.lstrip("/") == frame.lstrip("/"):
-            return Pose(frame, pose.position, pose.orientation)
-        self.get_ready(pose.frame_id, frame)
-        link = self._tree.lookup(frame, pose.frame_id, stamp_ns)
-        if link is None:
-            text = f"TF has no fresh transform from '{pose.frame_id}' to '{frame}'"
-            self._node.health.problem("no_transform", text)
-            return None
-        moved = link @ Transform(np.array(pose.position), np.array(pose.orientation))
-        return Pose(frame, tuple(moved.translation.tolist()), tuple(moved.rotation.tolist()))
+        link = self.link(pose.frame_id, frame, stamp_ns)
+        return link and carried(pose, link, frame)
+
+
+def carried(pose: Pose, link: Transform, frame: str) -> Pose:
+    if link is IDENTITY:
+        return Pose(frame, pose.position, pose.orientation)
+    moved = link @ Transform(np.array(pose.position), np.array(pose.orientation))
+    return Pose(frame, tuple(moved.translation.tolist()), tuple(moved.rotation.tolist()))
