@@ -17,7 +17,7 @@ EVERY_NODE = "/**"
 _ROS_KEY = "ros__parameters"
 _WILDCARDS = {"**": r"(/\w+)*", "*": r"/\w+"}
 # No offline result depends on the settings that these modules declare.
-_NODES_ONLY = ("devices", "nodes", "robot")
+_NODES_ONLY = ("table", "devices", "nodes", "robot")
 
 
 class Entry(NamedTuple):

@@ -52,7 +52,7 @@ def test_robot_goes_on_without_a_node_that_dies_and_ends_on_sigterm(graph):
     write_config(graph.home / "my.yaml", {"monitor_port": 0})
     with run(graph, "robot", "simulated_arm:=true", "config:=my.yaml") as robot:
         nodes = robot.nodes()
-        names = "synchrony inference controller object_events touches monitor markers simulated_arm"
+        names = "synchrony inference controller scene monitor markers simulated_arm"
         assert set(nodes) == {f"/{name}" for name in names.split()}
         assert "/simulated_arm/joint_states" in graph.status("/simulated_arm").topics
         os.kill(nodes["/markers"], signal.SIGKILL)

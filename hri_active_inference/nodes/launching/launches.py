@@ -9,7 +9,9 @@ from hri_active_inference.experiment.topics import MIRROR
 from .description import Argument, Arguments, Launch, NodeDescription
 
 _PARTNER_ID = Argument("", "Whose beliefs to go on from, and save.")
-_OPTIONAL_ROBOT_NODES = ("controller", "object_events", "touches", "monitor", "markers")
+_OPTIONAL_ROBOT_NODES = ("controller", "monitor", "markers")
+# The scene node's halves, and what switches each off in it.
+_SCENE_HALVES = {"object_events": {"offers": "none"}, "touches": {"touch_source": "none"}}
 _GAZE_OF = "`partner` or `self`."
 _STILL_SENSOR = "true for a sensor on a desk or a tripod."
 
@@ -33,7 +35,16 @@ def _robot(given: Arguments) -> list[NodeDescription]:
     return [
         *_live(given),
         *(given.node(name, base_config=base_config, remappings=wiring) for name in names),
+        *_scene(given, base_config),
     ]
+
+
+def _scene(given: Arguments, base_config: str) -> list[NodeDescription]:
+    halves = [name for name in _SCENE_HALVES if given.flag(name)]
+    if not (halves and given.flag("scene")):
+        return [given.node(name, base_config=base_config) for name in halves]
+    left_out = [_SCENE_HALVES[name] for name in _SCENE_HALVES if name not in halves]
+    return [given.node("scene", base_config=base_config, parameters=next(iter(left_out), {}))]
 
 
 def _study(given: Arguments) -> list[NodeDescription]:
@@ -164,6 +175,11 @@ LAUNCHES = {
             ),
             **dict.fromkeys(
                 _OPTIONAL_ROBOT_NODES, Argument("true", "false to leave this node out.")
+            ),
+            "object_events": Argument("true", "false if you publish the events yourself."),
+            "touches": Argument("true", "false if you publish the partner's touches yourself."),
+            "scene": Argument(
+                "true", "false to run the `object_events` and `touches` nodes in place of `scene`."
             ),
         },
     ),

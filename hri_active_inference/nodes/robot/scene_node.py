@@ -16,7 +16,6 @@ from hri_active_inference import scene
 from hri_active_inference.control.topics import BUTTON, DETECTIONS, HAND, OTHER_HAND
 from hri_active_inference.control.workspace import Workspace
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze.stream import TRUE_RAYS
 from hri_active_inference.messages import decode_gaze, encode, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
@@ -26,6 +25,7 @@ from hri_active_inference.parameters.robot import WorkspaceParameters
 from hri_active_inference.parameters.table import SceneFrameParameters, TableParameters
 from hri_active_inference.session import limits
 from hri_active_inference.stamps import to_seconds
+from hri_active_inference.synchrony.own_axes import may_be_true_rays
 from hri_active_inference.values import (
     Agent,
     Intention,
@@ -234,7 +234,7 @@ class SceneNode(ManagedNode):
         messages, table = self._gaze[who][:], self._table_now()
         self._gaze[who].clear()
         for rays in decode_gaze(messages).runs():
-            if rays.axes not in TRUE_RAYS or not table.frame_id:
+            if not (may_be_true_rays(rays) and table.frame_id):
                 continue
             samples = zip(
                 rays.stamp_ns.tolist(), rays.channel("origin"), rays.direction, strict=True
