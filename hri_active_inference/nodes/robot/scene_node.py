@@ -65,7 +65,7 @@ class SceneNode(ManagedNode):
         super().__init__(given, **options)
 
     def configure(self) -> None:
-        settings = self._parameters = self.settings.model_copy(update=self.FIXED)
+        settings = self._in_force = self.settings.model_copy(update=self.FIXED)
         self._is_whole = not self.FIXED
         self._detects = settings.offers != "none" or bool(self._is_whole and settings.workspace_min)
         self._workspace = Workspace(settings) if self._detects else None
@@ -124,16 +124,16 @@ class SceneNode(ManagedNode):
             names = " or ".join(sensor.topic_name for sensor in self._sensors)
             text = f"{names} is silent, lost or frozen: no reach is made"
             self.health.problem("blind", text, error=True)
-        sees_table = table.is_watching or self._parameters.offers == "none"
+        sees_table = table.is_watching or self._in_force.offers == "none"
         values = {"watching": sees_table and not is_blind, "open_events": table.open_events}
         if self._detects:
             return values | {"on_table": table.object_count, "latency_s": self._age_s}
         return values
 
     def _subscribe_to_touch_source(self) -> list[Any]:
-        if self._parameters.touch_source == "none":
+        if self._in_force.touch_source == "none":
             return []
-        if self._parameters.touch_source == "button":
+        if self._in_force.touch_source == "button":
             return [self.subscribe(BUTTON, self._on_button, Bool, wire.SENSOR)]
         first, second = partial(self._on_hand, 0), partial(self._on_hand, 1)
         return [
@@ -150,13 +150,13 @@ class SceneNode(ManagedNode):
             self._on_frame,
             Detection3DArray,
             qos_profile_sensor_data,
-            expect="nothing" if self._parameters.offers == "none" else "messages",
+            expect="nothing" if self._in_force.offers == "none" else "messages",
         )
 
     def _begin(self) -> None:
         # With no detector the frame is the hand's, and then that of the events.
         frame = self._workspace.frame if self._workspace else ""
-        self._table = scene.Table(self._parameters, frame, self.get_fully_qualified_name())
+        self._table = scene.Table(self._in_force, frame, self.get_fully_qualified_name())
         self._table.set_partner(*self._partner)
 
     def _table_now(self) -> scene.Table:
@@ -165,7 +165,7 @@ class SceneNode(ManagedNode):
         return self._table
 
     def _is_blind(self) -> bool:
-        return self._parameters.touch_source != "none" and not self._table_now().senses_touches
+        return self._in_force.touch_source != "none" and not self._table_now().senses_touches
 
     def _on_settings(self, settings: Settings) -> None:
         if settings.beliefs:
@@ -250,7 +250,7 @@ class SceneNode(ManagedNode):
     def _tick(self) -> None:
         for sensor in self._sensors:
             wire.drain(sensor)
-        if self._parameters.touch_source == "button":
+        if self._in_force.touch_source == "button":
             self._table.set_button_connected(self.count_publishers(self._sensors[0].topic_name) > 0)
         self._publish(self._table_now().tick(self._now_ns))
         for who, messages in self._gaze.items():
