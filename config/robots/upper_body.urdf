@@ -3,11 +3,11 @@
      with parallel grippers. base_link is level with the table top; x is forward and z is up. -->
 <robot name="upper_body">
   <link name="base_link">
-    <inertial><origin xyz="0 0 0.29"/><mass value="20"/><inertia ixx="0.04" iyy="0.04" izz="0.04" ixy="0" ixz="0" iyz="0"/></inertial>
-    <visual><origin xyz="0 0 0.29"/><geometry><box size="0.16 0.26 0.32"/></geometry></visual>
-    <visual><origin xyz="0 0 -0.31"/><geometry><cylinder radius="0.06" length="0.88"/></geometry></visual>
-    <collision><origin xyz="0 0 0.29"/><geometry><box size="0.16 0.26 0.32"/></geometry></collision>
-    <collision><origin xyz="0 0 -0.31"/><geometry><cylinder radius="0.06" length="0.88"/></geometry></collision>
+    <inertial><origin xyz="0 0 0.33"/><mass value="20"/><inertia ixx="0.04" iyy="0.04" izz="0.04" ixy="0" ixz="0" iyz="0"/></inertial>
+    <visual><origin xyz="0 0 0.33"/><geometry><box size="0.16 0.26 0.32"/></geometry></visual>
+    <visual><origin xyz="0 0 -0.29"/><geometry><cylinder radius="0.06" length="0.92"/></geometry></visual>
+    <collision><origin xyz="0 0 0.33"/><geometry><box size="0.16 0.26 0.32"/></geometry></collision>
+    <collision><origin xyz="0 0 -0.29"/><geometry><cylinder radius="0.06" length="0.92"/></geometry></collision>
   </link>
   <link name="neck_link">
     <inertial><origin xyz="0 0 0.04"/><mass value="0.3"/><inertia ixx="0.0006" iyy="0.0006" izz="0.0006" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -15,7 +15,7 @@
     <collision><origin xyz="0 0 0.04"/><geometry><cylinder radius="0.03" length="0.08"/></geometry></collision>
   </link>
   <joint name="head_pan_joint" type="revolute">
-    <parent link="base_link"/><child link="neck_link"/><origin xyz="0 0 0.46"/>
+    <parent link="base_link"/><child link="neck_link"/><origin xyz="0 0 0.49"/>
     <axis xyz="0 0 1"/><limit lower="-1.5" upper="1.5" velocity="3" effort="5"/>
   </joint>
   <link name="head_link">
@@ -38,7 +38,7 @@
     <collision><origin xyz="0 0 0"/><geometry><sphere radius="0.05"/></geometry></collision>
   </link>
   <joint name="left_shoulder_pitch_joint" type="revolute">
-    <parent link="base_link"/><child link="left_shoulder_pitch_link"/><origin xyz="0 0.19 0.4"/>
+    <parent link="base_link"/><child link="left_shoulder_pitch_link"/><origin xyz="0 0.19 0.44"/>
     <axis xyz="0 1 0"/><limit lower="-3" upper="1.2" velocity="2.5" effort="60"/>
   </joint>
   <link name="left_shoulder_roll_link">
@@ -48,12 +48,12 @@
   </link>
   <joint name="left_shoulder_roll_joint" type="revolute">
     <parent link="left_shoulder_pitch_link"/><child link="left_shoulder_roll_link"/><origin xyz="0 0 0"/>
-    <axis xyz="1 0 0"/><limit lower="-0.6" upper="2.4" velocity="2.5" effort="60"/>
+    <axis xyz="1 0 0"/><limit lower="-0.7" upper="1.9" velocity="2.5" effort="60"/>
   </joint>
   <link name="left_shoulder_yaw_link">
-    <inertial><origin xyz="0 0 -0.1"/><mass value="1"/><inertia ixx="0.002" iyy="0.002" izz="0.002" ixy="0" ixz="0" iyz="0"/></inertial>
-    <visual><origin xyz="0 0 -0.1"/><geometry><cylinder radius="0.035" length="0.2"/></geometry></visual>
-    <collision><origin xyz="0 0 -0.1"/><geometry><cylinder radius="0.035" length="0.2"/></geometry></collision>
+    <inertial><origin xyz="0 0 -0.11"/><mass value="1"/><inertia ixx="0.002" iyy="0.002" izz="0.002" ixy="0" ixz="0" iyz="0"/></inertial>
+    <visual><origin xyz="0 0 -0.11"/><geometry><cylinder radius="0.035" length="0.22"/></geometry></visual>
+    <collision><origin xyz="0 0 -0.11"/><geometry><cylinder radius="0.035" length="0.22"/></geometry></collision>
   </link>
   <joint name="left_shoulder_yaw_joint" type="revolute">
     <parent link="left_shoulder_roll_link"/><child link="left_shoulder_yaw_link"/><origin xyz="0 0 -0.1"/>
@@ -65,7 +65,7 @@
     <collision><origin xyz="0 0 0"/><geometry><sphere radius="0.04"/></geometry></collision>
   </link>
   <joint name="left_elbow_joint" type="revolute">
-    <parent link="left_shoulder_yaw_link"/><child link="left_elbow_link"/><origin xyz="0 0 -0.22"/>
+    <parent link="left_shoulder_yaw_link"/><child link="left_elbow_link"/><origin xyz="0 0 -0.24"/>
     <axis xyz="0 1 0"/><limit lower="-2.5" upper="-0.05" velocity="2.5" effort="40"/>
   </joint>
   <link name="left_forearm_link">
@@ -123,7 +123,7 @@
     <collision><origin xyz="0 0 0"/><geometry><sphere radius="0.05"/></geometry></collision>
   </link>
   <joint name="right_shoulder_pitch_joint" type="revolute">
-    <parent link="base_link"/><child link="right_shoulder_pitch_link"/><origin xyz="0 -0.19 0.4"/>
+    <parent link="base_link"/><child link="right_shoulder_pitch_link"/><origin xyz="0 -0.19 0.44"/>
     <axis xyz="0 1 0"/><limit lower="-3" upper="1.2" velocity="2.5" effort="60"/>
   </joint>
   <link name="right_shoulder_roll_link">
@@ -133,12 +133,12 @@
   </link>
   <joint name="right_shoulder_roll_joint" type="revolute">
     <parent link="right_shoulder_pitch_link"/><child link="right_shoulder_roll_link"/><origin xyz="0 0 0"/>
-    <axis xyz="-1 0 0"/><limit lower="-0.6" upper="2.4" velocity="2.5" effort="60"/>
+    <axis xyz="-1 0 0"/><limit lower="-0.7" upper="1.9" velocity="2.5" effort="60"/>
   </joint>
   <link name="right_shoulder_yaw_link">
-    <inertial><origin xyz="0 0 -0.1"/><mass value="1"/><inertia ixx="0.002" iyy="0.002" izz="0.002" ixy="0" ixz="0" iyz="0"/></inertial>
-    <visual><origin xyz="0 0 -0.1"/><geometry><cylinder radius="0.035" length="0.2"/></geometry></visual>
-    <collision><origin xyz="0 0 -0.1"/><geometry><cylinder radius="0.035" length="0.2"/></geometry></collision>
+    <inertial><origin xyz="0 0 -0.11"/><mass value="1"/><inertia ixx="0.002" iyy="0.002" izz="0.002" ixy="0" ixz="0" iyz="0"/></inertial>
+    <visual><origin xyz="0 0 -0.11"/><geometry><cylinder radius="0.035" length="0.22"/></geometry></visual>
+    <collision><origin xyz="0 0 -0.11"/><geometry><cylinder radius="0.035" length="0.22"/></geometry></collision>
   </link>
   <joint name="right_shoulder_yaw_joint" type="revolute">
     <parent link="right_shoulder_roll_link"/><child link="right_shoulder_yaw_link"/><origin xyz="0 0 -0.1"/>
@@ -150,7 +150,7 @@
     <collision><origin xyz="0 0 0"/><geometry><sphere radius="0.04"/></geometry></collision>
   </link>
   <joint name="right_elbow_joint" type="revolute">
-    <parent link="right_shoulder_yaw_link"/><child link="right_elbow_link"/><origin xyz="0 0 -0.22"/>
+    <parent link="right_shoulder_yaw_link"/><child link="right_elbow_link"/><origin xyz="0 0 -0.24"/>
     <axis xyz="0 1 0"/><limit lower="-2.5" upper="-0.05" velocity="2.5" effort="40"/>
   </joint>
   <link name="right_forearm_link">

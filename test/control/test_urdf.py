@@ -50,7 +50,7 @@ def test_positions_can_be_given_in_any_link_of_the_base():
     )
     model = RobotModel(urdf, "/table")
     neck = model.link_pose(model.configuration(), "neck_link")
-    assert neck[:3, 3] == pytest.approx((1, 0, 0.46), abs=1e-6)
+    assert neck[:3, 3] == pytest.approx((1, 0, 0.49), abs=1e-6)
     with pytest.raises(UrdfError, match="fixed to the URDF's base"):
         RobotModel(urdf, "head_link")
 

@@ -3,6 +3,8 @@
 import pytest
 
 from hri_active_inference.control.kinematics.urdf import KNOWN_ROBOTS, Urdf, UrdfError
+from hri_active_inference.parameters import load_config
+from hri_active_inference.resources import CONFIG_DIR
 
 every_robot = pytest.mark.parametrize("robot", KNOWN_ROBOTS)
 
@@ -14,3 +16,7 @@ def load_urdf(robot):
         if "example-robot-data" in str(error):
             pytest.skip("needs example-robot-data")
         raise
+
+
+def config_of(robot, **changes):
+    return load_config(CONFIG_DIR / "robots" / f"{robot}.yaml") | changes
