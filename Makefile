@@ -34,7 +34,7 @@ lint-pages:
 else
 lint-pages: node_modules/.installed
 	node_modules/.bin/tsc
-	node_modules/.bin/biome check
+	node_modules/.bin/biome check --error-on-warnings
 endif
 
 soak: .venv/installed web lint-pages .venv/face_models

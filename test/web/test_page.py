@@ -1,10 +1,7 @@
-"""The page in a real browser, and its server, on a board that the test fills."""
+"""The page in a real browser, on a board that the test fills."""
 
-import socket
 from dataclasses import replace
-from http.client import HTTPConnection
 from math import nan
-from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -13,13 +10,12 @@ from support.robot import intention
 from support.session import Bench, blank_beliefs, event, touch, window_closed_by
 
 from hri_active_inference import inference
-from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import Status
 from hri_active_inference.values import Action, Agent, Reach, ReachState, Settings
 from hri_active_inference.web.board import MAX_ROWS, Board, NodeHealth
-from hri_active_inference.web.server import serving
+from hri_active_inference.web.server import Site, serving
 
 MARKUP = "<b id=made>cup</b>"
 WINDOW = window_closed_by(to_ns(10), value=0.8)
@@ -29,10 +25,14 @@ class Scene(Board):
     now_s = 100.0
 
 
+def monitor(board):
+    return serving([Site("index.html", lambda: board.view(board.now_s), token="")], 0, "port")
+
+
 @pytest.fixture
 def board():
     board = Scene()
-    with serving(0, lambda: board.view(board.now_s)) as board.url:
+    with monitor(board) as board.url:
         yield board
 
 
@@ -45,13 +45,6 @@ def taken_by_partner(object_id, **parameters):
 
 def shows(page, selector, text):  # noqa: F811
     page.locator(selector, has_text=text).wait_for()
-
-
-def request(board, method="GET", path="/state", host=None):
-    connection = HTTPConnection(urlsplit(board.url).netloc, timeout=60)
-    connection.request(method, path, headers={"Host": host} if host else {})
-    with connection.getresponse() as response:
-        return response.status
 
 
 def test_it_shows_a_session_and_users_text_as_text(board, page):  # noqa: F811
@@ -92,7 +85,7 @@ def test_it_shows_a_session_and_users_text_as_text(board, page):  # noqa: F811
 
 def test_unknown_and_stale_are_never_numbers(page):  # noqa: F811
     board = Scene()
-    with serving(0, lambda: board.view(board.now_s)) as url:
+    with monitor(board) as url:
         page.goto(url)
         shows(page, "#synchrony-now", "unknownnot heard yet")
         board.on_window(replace(WINDOW, status=Status.FROZEN), 100)
@@ -129,24 +122,3 @@ def test_a_long_day_does_not_grow_the_page():
     view = board.view(20)
     assert len(view["trials"]) == len(view["objects"]) == MAX_ROWS
     assert len(view["gamma"]["rows"]) == 500
-
-
-def test_it_is_read_only_and_answers_only_to_its_own_name(board):
-    assert urlsplit(board.url).hostname == "127.0.0.1"
-    assert request(board) == request(board, host="localhost:9000") == 200
-    assert request(board, host="localhost.example.org") == 403
-    assert request(board, "POST") == 501
-    assert request(board, path="/server.py") == 404
-
-
-def test_a_stalled_browser_holds_up_nobody(board):
-    with socket.create_connection(("127.0.0.1", urlsplit(board.url).port)) as stalled:
-        stalled.sendall(b"GET /state")
-        assert request(board) == 200
-        stalled.sendall(b" HTTP/1.0\r\nHost: localhost\r\n\r\n")  # it has not been timed out
-        assert b" 200 " in stalled.recv(100)
-
-
-def test_a_port_in_use_is_named(board):
-    with pytest.raises(HriError, match="monitor_port"), serving(urlsplit(board.url).port, dict):
-        pass

@@ -18,7 +18,7 @@ from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.robot import MonitorParameters
 from hri_active_inference.values import Agent
 from hri_active_inference.web.board import Board, NodeHealth
-from hri_active_inference.web.server import serving
+from hri_active_inference.web.server import Site, serving
 
 _GAZE_PERIOD_S = 0.1
 _MAX_QUEUED = 2000
@@ -33,7 +33,8 @@ class MonitorNode(ManagedNode):
         self._board = board = Board()
         self._lock = threading.Lock()
         server = ExitStack()
-        self.url = server.enter_context(serving(self.settings.monitor_port, self._view))
+        site = Site("index.html", self._view, token="")  # it can only be read
+        self.url = server.enter_context(serving([site], self.settings.monitor_port, "monitor_port"))
         self.on_undo(server.close)
         self.get_logger().info(f"the monitor is at {self.url}")
 

@@ -1,0 +1,16 @@
+// The way into the 3D scene for a page that must also open where three.js was not bundled.
+
+export const NO_BUNDLE =
+  "The 3D scene needs three.js, and this install was built without it. Install npm " +
+  "(sudo apt install npm), then install the package again, or run “make web” in a clone.";
+export const NO_WEBGL =
+  "The 3D scene needs WebGL. Turn on hardware acceleration, or use another browser.";
+
+/** Why the modules beside this one cannot be used, or "" if they can be imported. */
+export async function whyNoScene() {
+  const bundle = await fetch(new URL("three.js", import.meta.url), { method: "HEAD" });
+  if (!bundle.ok) return NO_BUNDLE;
+  const context = document.createElement("canvas").getContext("webgl2");
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+  return context ? "" : NO_WEBGL;
+}
