@@ -20,8 +20,8 @@ from hri_active_inference.evaluation import statistics, synchrony_tables
 from hri_active_inference.evaluation.details import Details, gaze_details
 from hri_active_inference.evaluation.evaluation import evaluate
 from hri_active_inference.evaluation.report import paper
+from hri_active_inference.evaluation.responses import study_table
 from hri_active_inference.evaluation.sources import RecordedSession
-from hri_active_inference.evaluation.trials import trial_table
 from hri_active_inference.evaluation.views import views
 from hri_active_inference.parallel import in_parallel
 from hri_active_inference.parameters import load_config
@@ -45,7 +45,7 @@ def _measure(
         for view in views(RecordedSession(session.plan.name, session.recording), {}):
             rows += view.rows()
             details.append(gaze_details(view, SynchronyParameters(), Path(scratch)))
-    return trial_table(pd.DataFrame(rows), ()), details
+    return study_table(pd.DataFrame(rows)), details
 
 
 def between_conditions(seed: int, gap: float) -> dict[str, float]:

@@ -10,15 +10,23 @@ import pandas as pd
 
 from hri_active_inference.values import Vectors
 
-from . import prediction_tables, statistics, synchrony_tables
+from . import behaviour_tables, prediction_tables, statistics, synchrony_tables
 from .details import Details
-from .labels import HUMAN
+from .labels import HUMAN, ROSTER
+from .responses import kept, responses
 from .statistics import NotComputed
-from .trials import UNLABELLED
+from .traces import SessionTraces
 
 Key = TypeVar("Key")
 
 _PERIODS = 3
+_TRIAL = ("recording", "agent", "event_id", "trial", "condition")
+_TRIAL_QUALITY = (*_TRIAL, "self_gaze_lost", "partner_gaze_lost", "no_synchrony", "excluded")
+_RESPONSES = (
+    *_TRIAL,
+    *("unit", "participant", "position", "object_id", "difficulty", "own_object", "touched"),
+    *("correct", "rt_s", "synchrony", "gaze_lost"),
+)
 _PAPER_TESTS = {
     "mixed_model": (statistics.mixed_model, "minmax_object"),
     "wilcoxon": (statistics.wilcoxon, "correlation_object"),
@@ -27,8 +35,9 @@ _PAPER_TESTS = {
 
 @dataclass
 class Analysis:
-    trials: pd.DataFrame
-    timelines: dict[str, str]  # SVG, by recording
+    trials: pd.DataFrame  # a `study_table`, with those that are excluded
+    people: pd.DataFrame  # the `responses` that are not excluded
+    traces: dict[str, SessionTraces]  # by recording
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     not_computed: dict[str, str] = field(default_factory=dict)  # why a table is missing
 
@@ -42,7 +51,11 @@ class Analysis:
 
 def analyse(trials: pd.DataFrame, details: Sequence[Details], jobs: int | None) -> Analysis:
     """`details` are in the order of `trials`."""
-    analysis = Analysis(trials, {d.recording: d.timeline for d in details if d.timeline})
+    trials = trials.assign(no_synchrony=[why for view in details for why in view.no_synchrony])
+    trials["no_synchrony"] = trials["no_synchrony"].where(trials["paired"], "")
+    people = kept(behaviour_tables.with_positions(responses(trials)))
+    analysis = Analysis(trials, people, {d.recording: d.traces for d in details if d.traces})
+    _behaviour(analysis)
     _predictions(analysis, details)
     _synchrony(analysis, details, jobs)
     tables = analysis.tables
@@ -51,7 +64,25 @@ def analyse(trials: pd.DataFrame, details: Sequence[Details], jobs: int | None) 
         tables["brown_forsythe"] = pd.DataFrame(statistics.brown_forsythe(tables["deviations"]))
     if quality := [row for view in details for row in view.quality]:
         tables["gaze_quality"] = pd.DataFrame(quality).drop(columns=["start_s", "channels"])
+    tables["trial_quality"] = trials[list(_TRIAL_QUALITY)]
     return analysis
+
+
+def _behaviour(analysis: Analysis) -> None:
+    people, tables = analysis.people, analysis.tables
+    tables["responses"] = people[list(_RESPONSES)]
+    with analysis.attempt("behaviour", "behaviour_tests"):
+        tables["behaviour"] = behaviour_tables.by_condition(people)
+        with analysis.attempt("behaviour_tests"):
+            tables["behaviour_tests"] = behaviour_tables.design_tests(people)
+    if people["position"].notna().any():
+        with analysis.attempt("order_effects"):
+            tables["order_effects"] = behaviour_tables.order_effects(people)
+    if people.columns.str.startswith(ROSTER).any():
+        with analysis.attempt("roster_tests"):
+            tables["roster_levels"], tables["roster_tests"] = behaviour_tables.roster_factors(
+                people
+            )
 
 
 def _predictions(analysis: Analysis, details: Sequence[Details]) -> None:
@@ -89,10 +120,9 @@ def _synchrony(analysis: Analysis, details: Sequence[Details], jobs: int | None)
         measured = synchrony_tables.with_chance(analysis.trials, details, jobs)
         tables["synchrony_by_trial"] = measured
         tables["synchrony"] = synchrony_tables.against_chance(measured)
-        paths = pd.concat([d.trajectories for d in details if d.trajectories is not None])
-        paths["condition"] = paths["condition"].replace("", UNLABELLED)
-        paths = paths[paths["condition"].isin(measured["condition"])]
-        tables["trajectories"] = paths.groupby(["condition", "side", "time_s"]).mean().reset_index()
+        tables["trajectories"] = synchrony_tables.mean_trajectories(
+            analysis.trials, details, measured
+        )
         with analysis.attempt("contrasts"):
             tables["contrasts"] = synchrony_tables.contrasts(measured)
         for name, (test, measure) in _PAPER_TESTS.items():
@@ -102,18 +132,26 @@ def _synchrony(analysis: Analysis, details: Sequence[Details], jobs: int | None)
                 tables[name] = pd.DataFrame([keys | test(measured, measure, first, second)])
 
 
+def _judged(trials: pd.DataFrame) -> pd.DataFrame:
+    known = kept(trials[trials["owner"].isin(("self", "partner")) & trials["known"]])
+    return known.assign(correct=(known["self_touched"] == 1) == (known["owner"] == "self"))
+
+
+def judged_with_a_human(trials: pd.DataFrame) -> pd.DataFrame:
+    known = _judged(trials)
+    return known[(known["condition"] == HUMAN) & (known["difficulty"] != "") & ~known["robot"]]
+
+
 def accuracy_deviations(trials: pd.DataFrame) -> pd.DataFrame:
     """The paper's Figure 6: a person's accuracy with a human partner, less the population's.
 
     The population's is that of everyone alone with the same objects or, where nobody was alone
     with an object, of everyone with a human partner.
     """
-    known = trials[trials["owner"].isin(("self", "partner")) & trials["known"]]
-    known = known.assign(correct=(known["self_touched"] == 1) == (known["owner"] == "self"))
-    human = known[(known["condition"] == HUMAN) & (known["difficulty"] != "") & ~known["robot"]]
+    known, human = _judged(trials), judged_with_a_human(trials)
     if human.empty:
         raise NotComputed("it needs `human` sessions with the labels `owner` and `difficulty`")
-    alone = known[known["condition"] == "individual"].groupby("object_id")["correct"].mean()
+    alone = known[~known["paired"]].groupby("object_id")["correct"].mean()
     population = alone.combine_first(human.groupby("object_id")["correct"].mean())
     sessions = trials[trials["condition"] == HUMAN].groupby(["recording", "agent"])
     period = sessions.cumcount() * _PERIODS // sessions["event_id"].transform("size") + 1

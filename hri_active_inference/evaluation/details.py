@@ -15,7 +15,9 @@ from hri_active_inference.values import Agent, Vectors
 
 from . import gaze_measures, labels, variants
 from .gaze_measures import PERIOD_MEASURES, Periods
-from .report.timeline import timeline
+from .quality import why_no_synchrony
+from .recorded_settings import Config
+from .traces import SessionTraces, session_traces
 from .views import View
 
 
@@ -32,10 +34,11 @@ class Details:
     ablation: dict[tuple[str, str], Vectors] = field(default_factory=dict)
     measures: pd.DataFrame | None = None
     gaze_file: Path | None = None  # both streams, kept until strangers have been compared
+    no_synchrony: list[str] = field(default_factory=list)  # why, or empty where it is known
     # Only in self's view:
     quality: list[dict[str, Any]] = field(default_factory=list)
-    trajectories: pd.DataFrame | None = None
-    timeline: str = ""
+    trajectories: dict[Agent, Vectors] = field(default_factory=dict)
+    traces: SessionTraces | None = None
 
 
 def gaze_details(view: View, synchrony: SynchronyParameters, scratch: Path) -> Details:
@@ -56,8 +59,11 @@ def _has_partner(view: View) -> bool:
     return not all(labels.is_alone(event.labels) for event in view.recording.events)
 
 
-def details_of(view: View, synchrony: SynchronyParameters, scratch: Path) -> Details:
+def details_of(
+    view: View, config: Config, synchrony: SynchronyParameters, scratch: Path
+) -> Details:
     details = gaze_details(view, synchrony, scratch)
+    details.no_synchrony = why_no_synchrony(view, config)
     gaze, name = view.recording.gaze, view.session.name
     # A robot's touches were its model's doing. Another model would have met other outcomes.
     if _has_partner(view) and view.parameters["role"] != "robot":
@@ -69,7 +75,7 @@ def details_of(view: View, synchrony: SynchronyParameters, scratch: Path) -> Det
                 transcript, base, f"{name} {view.agent.value}"
             )
     if view.agent is Agent.SELF:
-        details.timeline = timeline(view, synchrony)
+        details.traces = session_traces(view, synchrony)
         details.quality = [
             {"recording": name, "side": agent.value, **describe_stream(stream)}
             for agent, stream in gaze.items()

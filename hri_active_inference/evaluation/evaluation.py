@@ -15,10 +15,13 @@ from hri_active_inference import __version__
 
 from .batch import over_sessions
 from .decisions import as_written
+from .exclusion import Screening, screen
 from .output import Content, ResultsFolder
+from .quality import lost_gaze
 from .recorded_settings import Config, synchrony_parameters
+from .responses import base_rates, kept, study_table, with_exclusions
 from .sources import Loader, RecordedSession, find_sources
-from .trials import overview, trial_table
+from .trials import overview
 from .views import views
 
 if TYPE_CHECKING:
@@ -26,7 +29,16 @@ if TYPE_CHECKING:
 
 REPORT = "report.html"
 SUMMARY = "summary.json"
-_LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "numba", "rosbags", "matplotlib")
+_LIBRARIES = (
+    "numpy",
+    "pandas",
+    "scipy",
+    "statsmodels",
+    "numba",
+    "rosbags",
+    "matplotlib",
+    "reportlab",
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,7 @@ class SessionResult:
     parameters: dict[str, Any]
     notes: list[str]
     rows: list[dict[str, Any]] = field(default_factory=list)
+    lost_gaze: list[pd.DataFrame] = field(default_factory=list)  # for each view
     details: "list[Details]" = field(default_factory=list)  # for each view, if there is a report
 
 
@@ -71,14 +84,19 @@ def evaluate(
         batch = over_sessions(work, sources, load, jobs)
         results = batch.results
         decisions = pd.DataFrame([row for session in results for row in session.rows])
-        trials = trial_table(
-            decisions, (s.name for s in results if s.parameters["role"] == "robot")
-        )
+        trials, screening = _screened(decisions, results, config)
+        if screening.is_applied:
+            decisions = decisions.rename(columns={"excluded": "label_excluded"})
+            decisions["excluded"] = screening.excluded
+        removed = screening.removed()
+        excluded = [f"trials are excluded from the results: {removed}"] if removed else []
         summary: dict[str, Any] = {
             "simulated": bool(trials["simulated"].any()),
-            "overview": overview(trials),
+            "overview": _overview(kept(trials)),
+            "exclusions": screening.steps,
             "failed": batch.failed,
-            "notes": batch.left_out + [note for session in results for note in session.notes],
+            "left_out": len(batch.left_out),
+            "notes": [*excluded, *batch.left_out, *(note for s in results for note in s.notes)],
             "config": config,
             "recordings": [{"name": s.name, "parameters": s.parameters} for s in results],
             "versions": {"hri_active_inference": __version__, "python": python_version()}
@@ -92,6 +110,7 @@ def evaluate(
             summary["sha256"] = {source.name: source.hashes() for source in batch.sources}
             details = [view for session in results for view in session.details]
             analysis = analyse(trials, details, jobs)
+            analysis.tables["exclusions"] = screening.steps
             summary["findings"], pages = render(analysis, summary, REPORT)
             summary["not_computed"] = analysis.not_computed
             files |= {f"tables/{name}.csv": table for name, table in analysis.tables.items()}
@@ -107,6 +126,28 @@ def evaluate(
     )
 
 
+def _screened(
+    decisions: pd.DataFrame, results: Sequence[SessionResult], config: Config
+) -> tuple[pd.DataFrame, Screening]:
+    robots = [session.name for session in results if session.parameters["role"] == "robot"]
+    lost = pd.concat([view for session in results for view in session.lost_gaze], ignore_index=True)
+    trials = study_table(decisions, robots).join(lost)
+    screening = screen(trials, config)
+    return with_exclusions(trials, screening.excluded), screening
+
+
+def _overview(trials: pd.DataFrame) -> pd.DataFrame:
+    added = [
+        base_rates(part[part["scored"]])
+        | {
+            "pairs": part["unit"].nunique(),
+            "trials_with_synchrony": part["showing"][part["synchrony"].notna()].nunique(),
+        }
+        for _, part in trials.groupby("condition")
+    ]
+    return overview(trials).join(pd.DataFrame(added))
+
+
 def _evaluate_session(
     session: RecordedSession, config: Config, scratch: Path | None
 ) -> SessionResult:
@@ -117,8 +158,9 @@ def _evaluate_session(
             results.parameters |= view.parameters
             results.notes = view.notes()
         results.rows += view.rows()
+        results.lost_gaze.append(lost_gaze(view))
         if scratch:
             from .details import details_of
 
-            results.details.append(details_of(view, synchrony, scratch))
+            results.details.append(details_of(view, config, synchrony, scratch))
     return results

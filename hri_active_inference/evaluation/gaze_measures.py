@@ -14,10 +14,10 @@ from hri_active_inference import synchrony
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.resample import STEP_NS
 from hri_active_inference.parameters.synchrony import SynchronyParameters
-from hri_active_inference.stamps import NS_PER_S, to_ns
+from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony.own_axes import OwnAxes
 from hri_active_inference.synchrony.traces import SIGNAL_CHANNELS
-from hri_active_inference.values import Agent, ObjectEvent, Stamps
+from hri_active_inference.values import Agent, ObjectEvent, Stamps, Vectors
 
 Gaze = Mapping[Agent, GazeStream]
 
@@ -110,23 +110,19 @@ def _index_at(
     return float(engine.measure(np.array([end_ns]))["value"][0])
 
 
-def trajectories(gaze: Gaze, events: Sequence[ObjectEvent], signal: str) -> pd.DataFrame:
-    """Each side's mean x, y and z by condition and time since the onset."""
+def trajectories(gaze: Gaze, events: Sequence[ObjectEvent], signal: str) -> dict[Agent, Vectors]:
+    """Each side's x, y and z on the grid from each onset: (trials, steps, 3), NaN if unknown."""
     onsets = np.array([event.stamp_ns for event in events])[:, None]
     durations = np.array([event.duration_ns for event in events])[:, None]
     offsets = np.arange(0, min(int(np.median(durations)), _LONGEST_TRAJECTORY_NS) + 1, STEP_NS)
-    conditions = np.repeat([event.labels.get("condition", "") for event in events], len(offsets))
-    parts, own_axes = [], OwnAxes(gaze)
+    paths, own_axes = {}, OwnAxes(gaze)
     for agent, stream in gaze.items():
         rows = _latest(stream.stamp_ns, onsets + offsets)
         samples = own_axes.turned(agent, stream[rows.ravel()])
         values = samples.channel(SIGNAL_CHANNELS[signal]).reshape(*rows.shape, 3)
         values[(rows < 0) | (offsets > durations) | ~values.any(axis=2)] = nan
-        part = pd.DataFrame(values.reshape(-1, 3), columns=["x", "y", "z"]).assign(
-            condition=conditions, side=agent.value, time_s=np.tile(offsets / NS_PER_S, len(events))
-        )
-        parts.append(part.groupby(["condition", "side", "time_s"], as_index=False).mean())
-    return pd.concat(parts)
+        paths[agent] = values
+    return paths
 
 
 def _latest(stamps: Stamps, times: Stamps) -> Stamps:

@@ -1,8 +1,9 @@
 """What a trial's labels say: tidied, filled in from tables, and turned round for the partner."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.recordings import Recording, read_text_table
@@ -13,8 +14,13 @@ Labels = Mapping[str, str]
 
 BOT = "bot"
 HUMAN = "human"
-ALONE = ("practice", "individual")  # conditions with no partner
-_WORDS = ("condition", "difficulty", "owner", "simulated")  # their case means nothing
+AGENT = "agent"
+NOBODY = "none"
+PRACTICE = "practice"
+ALONE = (PRACTICE, "individual")  # the paper's conditions with no partner
+ROSTER, _PARTNERS_ROSTER = ROSTERS = ("roster.", "partner_roster.")
+_MACHINES = (BOT, AGENT)
+_WORDS = ("condition", "difficulty", "owner", "partner_kind", "simulated")  # case means nothing
 _SIDES = {"self": "partner", "partner": "self"}
 _KEYS = ("recording", "event_id", "object_id")
 
@@ -24,19 +30,34 @@ def tidy(labels: Labels) -> dict[str, str]:
     tidied = {}
     for name, text in labels.items():
         name, text = name.strip().lower(), text.strip()
-        if name in _WORDS or (name == "partner" and text.lower() == BOT):
+        if name in _WORDS or (name == "partner" and text.lower() in _MACHINES):
             text = text.lower()
         if name and text:
             tidied[name] = text
     return tidied
 
 
+def partner_kind(labels: Mapping[Any, str]) -> str:
+    """`none`, `bot`, `agent` or `human`: as labelled, or else as the paper's names imply."""
+    if labels.get("partner_kind") in (NOBODY, HUMAN, *_MACHINES):
+        return labels["partner_kind"]
+    if labels.get("condition") in ALONE:
+        return NOBODY
+    names = labels.get("partner"), labels.get("condition")
+    return next((name for name in _MACHINES if name in names), HUMAN)
+
+
 def is_alone(labels: Labels) -> bool:
-    return labels.get("condition") in ALONE
+    return partner_kind(labels) == NOBODY
 
 
 def may_face_a_person(labels: Labels) -> bool:
-    return not is_alone(labels) and BOT not in (labels.get("condition"), labels.get("partner"))
+    return partner_kind(labels) == HUMAN
+
+
+def compared_first(names: Iterable[str]) -> list[str]:
+    """In alphabetical order, but with the paper's own comparison first where a study has it."""
+    return sorted(names, key=lambda name: (name != HUMAN, name != BOT, name))
 
 
 def flipped(labels: Labels) -> dict[str, str]:

@@ -10,6 +10,7 @@ from hri_active_inference.session.transcript import PREDICTED
 from hri_active_inference.values import Vectors
 
 from .metrics import FEWEST_FOR_INTERVAL, WHY_UNDEFINED, Resampler
+from .responses import Basis, base_rate, base_rates
 from .statistics import NotComputed, Row, mean_of_pairs
 from .trials import ALL, hits
 from .variants import BASELINE, TARGETS
@@ -30,7 +31,8 @@ def _subsets(trials: pd.DataFrame, *, pooled: bool) -> Iterator[tuple[Row, pd.Da
         rows = rows.assign(trial=rows.groupby(["recording", "agent", "condition"]).cumcount() + 1)
         rows = rows[rows["scored"]]
         groups = [(str(condition), part) for condition, part in rows.groupby("condition")]
-        for condition, part in [(ALL, rows)] * (pooled and len(groups) > 1) + groups:
+        together = f"({ALL})" if ALL in dict(groups) else ALL
+        for condition, part in [(together, rows)] * (pooled and len(groups) > 1) + groups:
             yield {"trials": subset, "condition": condition}, part
 
 
@@ -51,7 +53,7 @@ def accuracy(trials: pd.DataFrame, sweep: Runs[float]) -> tuple[pd.DataFrame, pd
                 means = resampler.mean(scored[name].to_numpy())
                 low, high = resampler.interval(means)
                 row |= {name: means[0], f"{name}_low": low, f"{name}_high": high}
-            overall.append(row)
+            overall.append(row | {"n_trials": Basis.of(part).n_trials} | base_rates(part))
             groups = scored.groupby("trial")
             course = groups[[*ACCURACIES, "min_free_energy"]].mean().assign(n=groups.size())
             by_trial.append(course.reset_index().assign(**keys, gamma0=gamma0))
@@ -70,12 +72,14 @@ def models(trials: pd.DataFrame, variants: Runs[str]) -> pd.DataFrame:
                 p = run[part.index, PREDICTED.index(predicted)]
                 said = run[part.index, PREDICTED.index("action")] == 1
                 scores[model] = resampler.scores(truth, said if target == "self" else p >= 0.5, p)
+            basis = {"n_trials": Basis.of(part).n_trials, "base_rate": base_rate(part[happened])}
             for model, own in scores.items():
                 if model != BASELINE:
                     own["log_loss_less_baseline"] = own["log_loss"] - scores[BASELINE]["log_loss"]
                 rows += [
                     {**keys, "target": target, "model": model, "n": len(part)}
                     | _score_row(metric, values, resampler)
+                    | basis
                     for metric, values in own.items()
                 ]
     return pd.DataFrame(rows)
@@ -110,6 +114,7 @@ def ablation(trials: pd.DataFrame, losses: Runs[tuple[str, str]]) -> pd.DataFram
         means = both.groupby(trials["unit"]).mean()
         gain = means["shuffled"] - means["real"]
         row: Row = {"model": model, "target": target, "pairs": len(means)}
+        row["n_trials"] = Basis.of(trials.loc[both.index]).n_trials
         row |= {name: means[name].mean() for name in ("real", "shuffled")} | {
             "difference": gain.mean()
         }
@@ -122,4 +127,6 @@ def ablation(trials: pd.DataFrame, losses: Runs[tuple[str, str]]) -> pd.DataFram
     if not rows:
         raise NotComputed("no scored trial of a person has a known synchrony")
     columns = ["model", "target", "pairs", "real", "shuffled", "difference", "low", "high"]
-    return pd.DataFrame(rows, columns=[*columns, "t", "df", "p", "not_computed"])
+    return pd.DataFrame(
+        rows, columns=[*columns, "t", "df", "p", "not_computed", "effect_size", "n_trials"]
+    )

@@ -1,13 +1,19 @@
 """Tests. Each gives rows for a table, or raises `NotComputed` with the reason."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import linalg, special, stats
+
+from hri_active_inference.values import Vectors
 
 FEWEST_PAIRS = 3
+MOST_LEVELS = 12  # of a factor whose levels are compared two by two
+PAIRED, WELCH, SLOPE = "paired t", "Welch t", "slope"
+UNBOUNDED = (-np.inf, np.inf)
 _NO_SPREAD = 1e-12
 
 Row = dict[str, Any]
@@ -22,32 +28,113 @@ def need_pairs(count: int, what: str = "") -> None:
         raise NotComputed(f"it needs {FEWEST_PAIRS} independent pairs{what}, and has {count}")
 
 
+def attempted(test: Callable[..., Row], *arguments: Any) -> Row:
+    """A test's row with an empty `not_computed`, or only the reason."""
+    try:
+        return test(*arguments) | {"not_computed": ""}
+    except NotComputed as reason:
+        return {"not_computed": str(reason)}
+
+
+def with_holm(tests: pd.DataFrame) -> pd.DataFrame:
+    """With `p_holm`, which allows for all the tests of the table, before `not_computed`."""
+    p = tests["p"].dropna().astype(float).sort_values()
+    # Bonferroni's factor falls by one at each step, and no p may fall below an earlier one.
+    adjusted = (p * np.arange(len(p), 0, -1)).cummax().clip(upper=1)
+    tests = tests.copy()
+    tests.insert(list(tests).index("not_computed"), "p_holm", adjusted)
+    return tests
+
+
+def level_of_pairs(values: "pd.Series[float]", bounds: tuple[float, float] = UNBOUNDED) -> Row:
+    """The mean of one value for each pair and, with enough pairs, its 95 % t interval."""
+    n, mean, sd = values.count(), values.mean(), values.std()
+    half = special.stdtrit(n - 1, 0.975) * sd / np.sqrt(n) if n >= FEWEST_PAIRS else np.nan
+    low, high = np.clip((mean - half, mean + half), *bounds)
+    return {"mean": mean, "sd": sd, "low": low, "high": high}
+
+
 def mean_of_pairs(differences: "pd.Series[float]") -> Row:
-    """A t test that the mean of one difference for each pair is zero."""
+    """A t test that the mean of one difference for each pair is zero, with Cohen's dz."""
     values = differences.dropna().to_numpy()
     need_pairs(len(values))
     if np.ptp(values) < _NO_SPREAD:
         raise NotComputed("the difference is the same in every pair")
-    return _t_row(stats.ttest_1samp(values, 0), values.mean(), len(values))
+    row = _t_row(stats.ttest_1samp(values, 0), values.mean(), len(values))
+    return row | {"effect_size": values.mean() / values.std(ddof=1)}
 
 
-def contrast_of_pairs(trials: pd.DataFrame, measure: str, first: str, second: str) -> Row:
-    """First condition less second, with one value for each pair and condition.
+def _compared(means: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+    """Which test suits the pairs' means at two levels, and the pairs that it takes."""
+    in_both = means.notna().all(axis=1)
+    if in_both.sum() >= FEWEST_PAIRS or means[~in_both].count().min() < FEWEST_PAIRS:
+        return PAIRED, means[in_both]
+    return WELCH, means[~in_both].dropna(how="all")
+
+
+def contrast_of_pairs(
+    trials: pd.DataFrame, measure: str, first: str, second: str, factor: str = "condition"
+) -> Row:
+    """First level less second, with one value for each pair and level.
 
     Both people of a pair share their synchrony, and a session's trials share much else, so neither
-    people nor trials are independent.
+    people nor trials are independent. The effect size is Cohen's dz, or Hedges' g between
+    different pairs. `units` are the pairs that were used.
     """
-    means = trials.groupby(["unit", "condition"])[measure].mean().unstack()
-    means = means.reindex(columns=[first, second])
-    within = (means[first] - means[second]).dropna()
-    a, b = (means[name].drop(within.index).dropna().to_numpy() for name in (first, second))
-    if len(within) >= FEWEST_PAIRS or min(len(a), len(b)) < FEWEST_PAIRS:
-        need_pairs(len(within), " with gaze in both conditions, or that many in each")
-        return {"test": "paired t", **mean_of_pairs(within)}
+    means = trials.groupby(["unit", factor])[measure].mean().unstack()
+    test, means = _compared(means.reindex(columns=[first, second]))
+    row = {"test": test, "units": means.index}
+    if test == PAIRED:
+        need_pairs(len(means), " with a value on both sides, or that many on each")
+        return row | mean_of_pairs(means[first] - means[second])
+    a, b = (means[name].dropna().to_numpy() for name in (first, second))
     if max(np.ptp(a), np.ptp(b)) < _NO_SPREAD:
         raise NotComputed("the value is the same in every pair")
     result = stats.ttest_ind(a, b, equal_var=False)
-    return {"test": "Welch t", **_t_row(result, a.mean() - b.mean(), len(a) + len(b))}
+    difference, df = a.mean() - b.mean(), len(means) - 2
+    pooled_sd = np.sqrt((len(a) * a.var() + len(b) * b.var()) / df)
+    hedges_g = difference / pooled_sd * (1 - 3 / (4 * df - 1))
+    return row | _t_row(result, difference, len(means)) | {"effect_size": hedges_g}
+
+
+def slope_of_pairs(x: "pd.Series[float]", y: "pd.Series[float]") -> Row:
+    """The change in y for each unit of x, with one value for each pair, and Pearson's r."""
+    need_pairs(len(x))
+    held = np.ones((len(x), 1))
+    return _slope(x, y, held, "its mean is the same in every pair") | {"pairs": len(x)}
+
+
+def order_effect(cells: pd.DataFrame, measure: str) -> Row:
+    """The change for each later `position`, with a level for each pair and each condition.
+
+    With two conditions in both orders, this is the usual test of a crossover's period effect.
+    The effect size is the partial correlation.
+    """
+    need_pairs(cells["unit"].nunique())
+    held = pd.get_dummies(cells[["unit", "condition"]].astype(str)).to_numpy(float)
+    why_not = "order cannot be told from condition, as the order of conditions did not vary"
+    if not cells["unit"].duplicated().any():
+        why_not = "each pair has it for only one session"
+    return _slope(cells["position"], cells[measure], held, why_not)
+
+
+def _slope(x: "pd.Series[float]", y: "pd.Series[float]", held: Vectors, why_not: str) -> Row:
+    """Least squares of y on x and the columns of `held`."""
+    from statsmodels.regression.linear_model import OLS
+
+    design = np.column_stack((x, held))
+    if np.linalg.matrix_rank(design) == np.linalg.matrix_rank(held):
+        raise NotComputed(why_not)
+    fit = OLS(y.to_numpy(), np.column_stack((x, linalg.orth(held)))).fit()
+    if not fit.df_resid or fit.ssr < _NO_SPREAD:
+        raise NotComputed("nothing varies that would show the error")
+    (low, high), t = fit.conf_int()[0], fit.tvalues[0]
+    row = {"test": SLOPE, "difference": fit.params[0], "low": low, "high": high, "t": t}
+    return row | {
+        "df": fit.df_resid,
+        "p": fit.pvalues[0],
+        "effect_size": t / np.sqrt(t**2 + fit.df_resid),
+    }
 
 
 def _t_row(result: Any, difference: float, pairs: int) -> Row:

@@ -5,15 +5,27 @@ from itertools import combinations
 from typing import NamedTuple
 
 import joblib
+import numpy as np
 import pandas as pd
 
 from hri_active_inference import synchrony
+from hri_active_inference.gaze.resample import STEP_NS
 from hri_active_inference.parallel import in_parallel
+from hri_active_inference.stamps import NS_PER_S
 
 from .details import Details
 from .gaze_measures import PERIOD_MEASURES, with_stranger
-from .labels import BOT, HUMAN
-from .statistics import NotComputed, Row, contrast_of_pairs, mean_of_pairs
+from .labels import compared_first
+from .responses import Basis, with_trials_used
+from .statistics import (
+    MOST_LEVELS,
+    NotComputed,
+    Row,
+    attempted,
+    contrast_of_pairs,
+    mean_of_pairs,
+    with_holm,
+)
 from .trials import UNLABELLED
 
 CAUSAL = "synchrony"
@@ -21,7 +33,7 @@ MEASURES = (CAUSAL, "dtw_waiting", "dtw_object", "correlation_waiting", "correla
 CHANCE = "chance_"
 _KEYS = ["recording", "agent", "unit", "participant", "condition", "event_id", "object_id"]
 _TEST_COLUMNS = ["pairs", "difference", "low", "high", "t", "df", "p"]
-_MOST_CONDITIONS = 6
+_ADDED = ["effect_size", "n_trials"]
 
 
 class _Meeting(NamedTuple):
@@ -32,12 +44,12 @@ class _Meeting(NamedTuple):
 def _measured(
     trials: pd.DataFrame, details: Sequence[Details]
 ) -> Iterator[tuple[Details, pd.DataFrame, pd.DataFrame]]:
-    """Each view that has both partners' gaze, with its trials and their measures."""
+    """Each view that has both partners' gaze and a trial left, with its trials and measures."""
     start = 0
     for view in details:
         rows = trials.iloc[start : start + len(view.periods)]
         start += len(rows)
-        if view.measures is not None:
+        if view.measures is not None and (rows["excluded"] == "").any():
             yield view, rows, view.measures.set_axis(rows.index)
 
 
@@ -46,12 +58,13 @@ def by_trial(trials: pd.DataFrame, details: Sequence[Details]) -> pd.DataFrame:
     real = [measures for _, _, measures in _measured(trials, details)]
     if not real:
         raise NotComputed("no recording of a pair has both partners' gaze")
-    table = trials.loc[trials["paired"], [*_KEYS, CAUSAL]].join(pd.concat(real), how="inner")
+    kept = trials["paired"] & (trials["excluded"] == "")
+    table = trials.loc[kept, [*_KEYS, CAUSAL]].join(pd.concat(real), how="inner")
     if table[list(MEASURES)].isna().all(axis=None):
         raise NotComputed("no trial has enough valid gaze from both partners")
     for period in ("waiting", "object"):
         table[f"minmax_{period}"] = synchrony.min_max(table[f"dtw_{period}"])
-    return table
+    return table.join(trials["showing"])
 
 
 def with_chance(trials: pd.DataFrame, details: Sequence[Details], jobs: int | None) -> pd.DataFrame:
@@ -61,13 +74,14 @@ def with_chance(trials: pd.DataFrame, details: Sequence[Details], jobs: int | No
     measured = in_parallel(_meet, meetings, "Strangers", jobs) if meetings else []
     chance = [part.set_axis(index) for part, index in zip(measured, indexes, strict=True)]
     empty = pd.DataFrame(columns=[CAUSAL, *PERIOD_MEASURES], dtype=float)
-    return table.join((pd.concat(chance) if chance else empty).add_prefix(CHANCE))
+    table = table.join((pd.concat(chance) if chance else empty).add_prefix(CHANCE))
+    return table[[*table.columns.drop("showing"), "showing"]]
 
 
 def _meetings(
     seen: Sequence[tuple[Details, pd.DataFrame]],
 ) -> tuple[list[_Meeting], "list[pd.Index[int]]"]:
-    """Each view meets the partner of its like in the next pair that had the same condition."""
+    """Pair each person with a stranger: the partner in the next pair of the same condition."""
     circles: dict[tuple[str, str], dict[int, list[tuple[Details, pd.DataFrame]]]] = {}
     for view, rows in seen:
         circle = circles.setdefault((rows["condition"].iloc[0], view.agent.value), {})
@@ -103,31 +117,28 @@ def against_chance(table: pd.DataFrame) -> pd.DataFrame:
             if measure.startswith("dtw_"):
                 scaled = part[measure.replace("dtw_", "minmax_")]
                 row["min_max"] = scaled.groupby(part["unit"]).mean().mean()
-            try:
-                if chance.isna().all() and part["unit"].nunique() > 1:
-                    raise NotComputed("it has no value for strangers")
-                row |= mean_of_pairs((real - chance).groupby(part["unit"]).mean())
-                rows.append(row | {"not_computed": ""})
-            except NotComputed as reason:
-                rows.append(row | {"not_computed": str(reason)})
+            test = attempted(mean_of_pairs, (real - chance).groupby(part["unit"]).mean())
+            if chance.isna().all() and part["unit"].nunique() > 1:
+                test = {"not_computed": "it has no value for other pairs' partners"}
+            basis = Basis.of(part[real.notna()])
+            row |= {"n_trials": basis.n_trials, "n_pairs": basis.pairs}
+            rows.append(row | test | {"of_trials": Basis.of(part).n_trials})
     columns = ["condition", "measure", "causal", "mean", "min_max", "chance"]
-    return pd.DataFrame(rows, columns=[*columns, *_TEST_COLUMNS, "not_computed"])
+    return pd.DataFrame(
+        rows, columns=[*columns, *_TEST_COLUMNS, "not_computed", *_ADDED, "of_trials", "n_pairs"]
+    )
 
 
 def condition_pairs(table: pd.DataFrame) -> list[tuple[str, str]]:
     """Every two conditions, with the paper's own comparison first."""
     names = set(table["condition"]) - {UNLABELLED}
-    if not 2 <= len(names) <= _MOST_CONDITIONS:
-        raise NotComputed(
-            f"it needs 2 to {_MOST_CONDITIONS} conditions with gaze, and has {len(names)}"
-        )
-    return list(combinations(sorted(names, key=lambda n: (n != HUMAN, n != BOT, n)), 2))
+    if not 2 <= len(names) <= MOST_LEVELS:
+        raise NotComputed(f"it needs 2 to {MOST_LEVELS} conditions with gaze, and has {len(names)}")
+    return list(combinations(compared_first(names), 2))
 
 
 def contrasts(table: pd.DataFrame) -> pd.DataFrame:
     """Each measure between each two conditions. `p_holm` allows for all of these tests."""
-    from statsmodels.stats.multitest import multipletests
-
     rows = []
     for first, second in condition_pairs(table):
         for measure in MEASURES:
@@ -137,15 +148,32 @@ def contrasts(table: pd.DataFrame) -> pd.DataFrame:
                 "measure": measure,
                 "causal": measure == CAUSAL,
             }
-            try:
-                result = contrast_of_pairs(table, measure, first, second)
-                rows.append(row | result | {"not_computed": ""})
-            except NotComputed as reason:
-                rows.append(row | {"not_computed": str(reason)})
-    columns = ["first", "second", "measure", "causal", "test", *_TEST_COLUMNS, "p_holm"]
-    results = pd.DataFrame(rows, columns=[*columns, "not_computed"])
-    tested = results["p"].notna()
-    if not tested.any():
+            result = attempted(contrast_of_pairs, table, measure, first, second)
+            known = table["condition"].isin((first, second)) & table[measure].notna()
+            rows.append(row | with_trials_used(result, table[known]))
+    columns = ["first", "second", "measure", "causal", "test", *_TEST_COLUMNS]
+    results = with_holm(pd.DataFrame(rows, columns=[*columns, "not_computed", *_ADDED]))
+    if results["p"].isna().all():
         raise NotComputed(results["not_computed"].iloc[0])
-    results.loc[tested, "p_holm"] = multipletests(results["p"][tested], method="holm")[1]
     return results
+
+
+def mean_trajectories(
+    trials: pd.DataFrame, details: Sequence[Details], table: pd.DataFrame
+) -> pd.DataFrame:
+    """Each side's mean x, y and z by condition and time since the onset, over sessions.
+
+    Only the trials of `table`, which is `by_trial`, count.
+    """
+    parts = []
+    for view, rows, _ in _measured(trials, details):
+        used = rows.index.isin(table.index)
+        for agent, paths in view.trajectories.items():
+            for condition in rows["condition"][used].unique():
+                own = paths[used & (rows["condition"] == condition).to_numpy()]
+                means = np.ma.masked_invalid(own).mean(axis=0).filled(np.nan)
+                keys = {"condition": condition, "side": agent.value}
+                time_s = np.arange(len(means)) * STEP_NS / NS_PER_S
+                axes = dict(zip("xyz", means.T, strict=True))
+                parts.append(pd.DataFrame({**keys, "time_s": time_s, **axes}))
+    return pd.concat(parts).groupby(["condition", "side", "time_s"], as_index=False).mean()

@@ -1,5 +1,6 @@
 """The models that are compared, each as changes to the settings in use."""
 
+from collections.abc import Mapping
 from typing import Any
 from zlib import crc32
 
@@ -31,6 +32,12 @@ VARIANTS: dict[str, dict[str, Any]] = {
 TARGETS = {"partner": ("p_partner", "partner_touched"), "self": ("p_touch", "self_touched")}
 _USING_GAZE = ("dual_layer", "concept")
 _SHUFFLES = 20
+
+
+def variant_of(parameters: Mapping[str, Any]) -> str:
+    """The name of the variant that these settings choose."""
+    chosen = (name for name, own in VARIANTS.items() if own.items() <= parameters.items())
+    return next(chosen, str(parameters["model"]))
 
 
 def play_variants(transcript: Transcript, base: ModelParameters) -> dict[str, Vectors]:

@@ -10,7 +10,6 @@ from support.browser import browser, page  # noqa: F401
 from support.cli import hri_aif
 from support.studies import (
     human_session,
-    own_view,
     saved,
     shared_out,
     strict_json,
@@ -19,11 +18,10 @@ from support.studies import (
 )
 
 from hri_active_inference.evaluation.evaluation import evaluate
-from hri_active_inference.evaluation.report.timeline import timeline
-from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.simulation.sessions import simulate_study
 from hri_active_inference.values import Agent, Settings
 
+QUALITY = "Data quality and exclusions"
 MARKUP = "<script>alert(1)</script>$\\x$ 杯\x07"
 
 
@@ -49,10 +47,9 @@ def table(results, name):
 
 
 def opened(page, report):  # noqa: F811
-    """Its headings, once every picture has been drawn and nothing has gone wrong."""
+    """Its headings, once every part is unfolded and nothing has gone wrong."""
     page.goto(report.as_uri())
     page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert not {"nan", "None", "inf"} & set(page.inner_text("body").split())
     assert page.problems == []
@@ -61,15 +58,16 @@ def opened(page, report):  # noqa: F811
 
 def test_a_studys_report_opens_offline_with_its_findings_first(page, results):  # noqa: F811
     assert opened(page, results / "report.html") == [
-        *("Main findings", "Sessions", "Accuracy", "Models", "Synchrony", "Does gaze help?"),
-        *("The paper's tests", "Gaze quality", "Timelines", "About this run"),
+        *("Main findings", "Overview", QUALITY, "What people did", "Synchrony", "Models"),
+        *("Does gaze help?", "The paper's model by γ0", "The paper's tests", "Terms"),
+        *("Each session", "About this run"),
     ]
     findings = page.locator("#findings")
     assert findings.bounding_box()["y"] + findings.bounding_box()["height"] < 800
     assert "higher in the human than in the bot condition" in findings.inner_text()
     assert "Simulated data" in page.inner_text(".banner")
     text = page.inner_text("body")
-    for expected in (*(f"Figure {n}" for n in (4, 6, 7, 8, 9)), "0.619 / 0.762", "not causal"):
+    for expected in (*(f"Figure {n}" for n in (4, 6, 7, 8, 9)), "0.619 / 0.762", "whole period"):
         assert expected in text
     assert "restores: risk: agreement, guard: true, index: calibrated, signal: direction." in text
     hashes = strict_json(results / "summary.json")["sha256"]
@@ -79,7 +77,7 @@ def test_a_studys_report_opens_offline_with_its_findings_first(page, results):  
 
 def test_figures_come_as_svg_and_nothing_is_left_uncomputed(results):
     figures = list(results.rglob("*.svg"))
-    assert len(figures) == 6 + 10
+    assert len(figures) == 7 + 10
     assert all(ElementTree.parse(path).getroot().tag.endswith("svg") for path in figures)
     assert strict_json(results / "summary.json")["not_computed"] == {}
 
@@ -124,7 +122,8 @@ def test_a_later_run_leaves_nothing_stale_and_spares_other_files(tmp_path):
 def test_one_unlabelled_bag_gets_a_short_report(page, tmp_path):  # noqa: F811
     bag = saved(tmp_path / "bag", with_labels(human_session(), lambda labels: {}))
     assert opened(page, evaluate([bag], tmp_path).report) == [
-        *("Main findings", "The session", "Models", "Synchrony", "Gaze quality", "About this run")
+        *("Main findings", "The session", QUALITY, "What people did", "Synchrony", "Models"),
+        *("Terms", "About this run"),
     ]
     assert "Simulated" not in page.inner_text("body")
 
@@ -136,10 +135,11 @@ def test_the_papers_config_is_named_as_such(tmp_path):
 
 
 @pytest.mark.parametrize("reported", [True, False])
-def test_a_timeline_marks_trials_whose_outcome_is_unknown(reported):
+def test_a_timeline_marks_trials_whose_outcome_is_unknown(tmp_path, reported):
     recording = shared_out() if reported else replace(shared_out(), touches=None)
-    svg = timeline(own_view(recording), SynchronyParameters())
-    assert ("not learned from" in svg) != reported
+    evaluate([saved(tmp_path / "bag", recording)], tmp_path)
+    svg = (tmp_path / "figures" / "timelines" / "bag.svg").read_text("utf-8")
+    assert ("outcome unknown" in svg) != reported
 
 
 def test_a_robots_report_tells_what_it_did_and_scores_no_self(page, tmp_path):  # noqa: F811
@@ -150,7 +150,9 @@ def test_a_robots_report_tells_what_it_did_and_scores_no_self(page, tmp_path):  
     evaluation = evaluate(
         [saved(tmp_path / "bag", replace(recording, other_inputs=settings))], tmp_path
     )
-    assert opened(page, evaluation.report) == ["Main findings", "The session", "About this run"]
+    assert opened(page, evaluation.report) == [
+        *("Main findings", "The session", QUALITY, "What people did", "Terms", "About this run")
+    ]
     assert "its own 2 of 2 times, and for its partner's 0 of 2" in evaluation.findings[1]
     assert evaluation.overview["self_accuracy"].isna().all()
 

@@ -12,8 +12,8 @@ from benchmarks import study_quality
 from hri_active_inference.evaluation import statistics
 from hri_active_inference.evaluation.analysis import accuracy_deviations
 from hri_active_inference.evaluation.metrics import Resampler, _weights
+from hri_active_inference.evaluation.responses import study_table
 from hri_active_inference.evaluation.statistics import NotComputed
-from hri_active_inference.evaluation.trials import trial_table
 
 SIDES = ("y", "human", "bot")
 
@@ -35,7 +35,8 @@ def labelled(*rows):
     plain = dict.fromkeys(("synchrony", "gamma", "action", "p_touch", "p_partner"), 0.5)
     plain |= {"agent": "self", "event_id": "e", "object_id": "cup", "reason": "", "learned": 1}
     plain |= {"self_touched": 1, "partner_touched": 0, "outcome_reason": "touched"}
-    return trial_table(pd.DataFrame([plain | row for row in rows]), ())
+    plain |= {"self_rt_s": 1.0, "partner_rt_s": np.nan}
+    return study_table(pd.DataFrame([plain | row for row in rows]))
 
 
 @settings(max_examples=15)

@@ -63,7 +63,7 @@ def actions(folder):
 
 def assert_offline_job_done(folder):
     assert set(actions(folder / "offline")) == {"0", "1"}
-    assert "image/svg+xml" in (folder / "offline" / "report.html").read_text("utf-8")
+    assert "<svg" in (folder / "offline" / "report.html").read_text("utf-8")
 
 
 def assert_main_job_done(folder):

@@ -167,7 +167,7 @@ def test_period_measures_and_trajectories_use_the_same_axes():
     events = [ObjectEvent(15 * SECOND, "e", "cup", 3 * SECOND)]
     found = trajectories({Agent.SELF: a, Agent.PARTNER: b}, events, "direction")
     own = trajectories({Agent.SELF: OWN, Agent.PARTNER: MIRRORED}, events, "direction")
-    np.testing.assert_allclose(found[["x", "y", "z"]], own[["x", "y", "z"]], atol=0.1)
+    np.testing.assert_allclose([*found.values()], [*own.values()], atol=0.1)
 
 
 def test_the_monitor_and_the_bot_see_a_true_ray_in_own_axes():

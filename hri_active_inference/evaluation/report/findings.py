@@ -1,138 +1,172 @@
 """The sentences that open the report. Each claims no more than its test shows."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from hri_active_inference.evaluation.analysis import Analysis
+from hri_active_inference.evaluation.behaviour_tables import INTERACTION, RT
+from hri_active_inference.evaluation.labels import ROSTER
+from hri_active_inference.evaluation.quality import NO_GAZE
+from hri_active_inference.evaluation.responses import Basis, kept
 from hri_active_inference.evaluation.synchrony_tables import CAUSAL
-from hri_active_inference.evaluation.trials import ALL, UNLABELLED, hits
-from hri_active_inference.evaluation.variants import BASELINE, PAPER_BEST
 
-from .parts import count, number, p_is, percent, span
+from . import prediction_findings
+from .behaviour_sections import OUTCOME_NAMES, factor_name
+from .parts import LEVEL, MEASURE_NAMES, count, listed, lowered, number, trials_of, where
+from .significance import Result, effect, in_brackets, verdict
 
-_LEVEL = 0.05
+_MOST_NAMED = 3  # results in one sentence
 
 
-def findings(analysis: Analysis) -> list[str]:
-    trials, tables = analysis.trials, analysis.tables
-    sentences = [*_robot(trials[trials["robot"]]), *_people(trials[~trials["robot"]])]
-    if "models" in tables:
-        sentences += _models(tables["models"])
+def findings(analysis: Analysis, models: Sequence[str]) -> list[str]:
+    """`models` are the variants that the recordings were evaluated with."""
+    trials, tables = kept(analysis.trials), analysis.tables
+    sentences = [*_exclusions(tables["exclusions"]), *_pointer(trials)]
+    sentences += prediction_findings.findings(analysis, models)
+    sentences += _unknown_synchrony(trials)
     if "synchrony" in tables:
         sentences += _chance(tables["synchrony"])
     if "contrasts" in tables:
-        sentences += _contrast(tables["contrasts"])
-    if "ablation" in tables:
-        sentences += _ablation(tables["ablation"])
-    if unknown := (~trials["known"] & (trials["agent"] == "self")).sum():
-        causes = ", ".join(sorted(trials["outcome_reason"][~trials["known"]].unique()))
+        sentences += _contrasts(tables["contrasts"])
+    for name, subject in (
+        ("behaviour_tests", "accuracy and reaction times by condition and difficulty"),
+        ("order_effects", "the order of sessions"),
+        ("roster_tests", "the roster's columns"),
+    ):
+        sentences += _family(tables[name], subject) if name in tables else ()
+    if len(unknown := trials[~trials["known"] & (trials["agent"] == "self")]):
+        causes = ", ".join(sorted(unknown["outcome_reason"].unique()))
         sentences.append(
-            f"Left unscored, as the outcome is unknown: {count(unknown, 'trial')} ({causes})."
+            f"Left unscored, as the outcome is unknown: {count(len(unknown), 'trial')} ({causes})."
         )
-    return sentences or [f"{count(len(trials), 'trial')} had no partner, so none is scored."]
+    if not trials["paired"].any():
+        sentences.append(f"{count(len(trials), 'trial')} had no partner, so none is scored.")
+    return [*sentences, *_not_excluded(tables["exclusions"])]
 
 
-def _robot(trials: pd.DataFrame) -> Iterator[str]:
-    if trials.empty:
-        return
-    own, other = trials["self_touched"] == 1, trials["partner_touched"] == 1
-    yield (
-        f"Of {count(len(trials), 'object')} shown, the robot chose to take "
-        f"{trials['action'].sum()}. Touches reported: {own.sum()} by the robot and {other.sum()} "
-        f"by its partner, with {(own & other).sum()} on the same object."
-    )
-    again = trials[trials.duplicated(["recording", "object_id"])]
-    ours, theirs = (again["action"][again["owner"] == side] for side in ("self", "partner"))
-    if len(ours) or len(theirs):
+def _exclusions(steps: pd.DataFrame) -> Iterator[str]:
+    first, last = steps.iloc[0], steps.iloc[-1]
+    if removed := first["trials_left"] - last["trials_left"]:
         yield (
-            f"From an object's second showing on, it went for its own {ours.sum()} of "
-            f"{count(len(ours), 'time')}, and for its partner's {theirs.sum()} of "
-            f"{count(len(theirs), 'time')}."
+            f"The exclusion rules removed {removed:,} of {count(first['trials_left'], 'trial')}. "
+            f"All results rest on the other {trials_of(last['trials_left'], last['pairs_left'])}."
         )
-    if len(scored := hits(trials[trials["scored"]])):
+
+
+def _not_excluded(steps: pd.DataFrame) -> Iterator[str]:
+    doubtful = steps[~steps["applied"] & (steps["trials_failing"] > 0)]
+    if len(doubtful):
+        rules = [f"{r['rule']} ({r['trials_failing']:,})" for r in doubtful.to_dict("records")]
         yield (
-            f"It predicted its partner's touch in {percent(scored['partner_accuracy'].mean())} of "
-            f"{count(len(scored), 'trial')}."
+            "Some trials fail exclusion rules that are not applied, and so stay in: "
+            f"{listed(rules)}."
         )
 
 
-def _people(trials: pd.DataFrame) -> Iterator[str]:
-    scored = hits(trials.assign(again=trials.duplicated(["recording", "agent", "object_id"])))
-    scored = scored[scored["scored"]]
-    if scored.empty:
+def _pointer(trials: pd.DataFrame) -> Iterator[str]:
+    if len(pointed := trials[trials["gaze_source"] == "pointer"]):
+        yield (
+            f"In {trials_of(*Basis.of(pointed))}, the mouse pointer stood in for gaze. Their "
+            "synchrony says nothing about eyes."
+        )
+
+
+def _unknown_synchrony(trials: pd.DataFrame) -> Iterator[str]:
+    """Only where it is missing from so many decisions that it bears on the results."""
+    why = trials["no_synchrony"][trials["paired"] & (trials["agent"] == "self")]
+    causes = why[why != ""].value_counts()
+    if causes.empty or causes.sum() < len(why) / 4:
         return
-    sentence = (
-        f"The model predicted the partner's touch in {percent(scored['partner_accuracy'].mean())} "
-        f"of {count(len(scored), 'decision')}, and the person's own in "
-        f"{percent(scored['self_accuracy'].mean())}."
-    )
-    if scored["again"].any():
-        other, own = scored[scored["again"]][["partner_accuracy", "self_accuracy"]].mean()
-        sentence += f" For objects seen before, these are {percent(other)} and {percent(own)}."
-    yield sentence
-
-
-def _models(models: pd.DataFrame) -> Iterator[str]:
-    """The interval is for a comparison chosen beforehand, not for whichever model came first."""
-    scores = models[(models["trials"] == ALL) & (models["target"] == "partner")]
-    scores = scores[scores["condition"] == scores["condition"].iloc[0]]
-    losses = scores[scores["metric"] == "log_loss"].set_index("model")["value"].round(3)
-    sentence = (
-        f"On the partner's touch, the dual-layer model has a log loss of "
-        f"{number(losses[PAPER_BEST])}, against {number(losses[BASELINE])} for plain counts"
-    )
-    lead = scores[(scores["metric"] == "log_loss_less_baseline") & (scores["model"] == PAPER_BEST)]
-    for row in lead.dropna(subset="low").to_dict("records"):
-        sentence += f" (difference {number(row['value'], sign=True)}, {_interval(row)})"
-    if losses.min() < losses[PAPER_BEST]:
-        yield f"{sentence}. The lowest is {number(losses.min())}, of “{losses.idxmin()}”."
+    reason = str(causes.index[0]) if len(causes) == 1 else f"most often, {causes.index[0]}"
+    if causes.sum() < len(why):
+        yield f"Synchrony was unknown in {causes.sum():,} of {count(len(why), 'trial')}: {reason}."
     else:
-        yield f"{sentence}. No model has a lower one."
+        result = "" if reason == NO_GAZE else ", so gaze played no part in any prediction"
+        yield f"No decision had a known synchrony{result}: {reason}."
 
 
 def _chance(table: pd.DataFrame) -> Iterator[str]:
     for row in table[table["measure"] == CAUSAL].to_dict("records"):
-        where = "" if row["condition"] == UNLABELLED else f" in the {row['condition']} condition"
-        sentence = f"Gaze synchrony{where} averaged {number(row['mean'], 2)}"
+        sentence = f"The synchrony index{where(row['condition'])} averaged {number(row['mean'], 2)}"
         if row["not_computed"]:
-            yield f"{sentence} on a scale of 0 to 1."
+            yield (
+                f"{sentence} on a scale of 0 to 1. It was known in {row['n_trials']:,} of "
+                f"{trials_of(row['of_trials'], row['n_pairs'])}."
+            )
         else:
-            verdict = _verdict(row, "above", "below", "not clearly apart from")
-            yield f"{sentence}, {verdict} the {number(row['chance'], 2)} of strangers {_test(row)}."
+            side = verdict(row, "above", "below", "not clearly apart from")
+            chance = f"the {number(row['chance'], 2)} with other pairs' partners"
+            yield f"{sentence}, {side} {chance} {in_brackets(row)}."
 
 
-def _contrast(table: pd.DataFrame) -> Iterator[str]:
-    """Only the first comparison: among many, one would be significant by chance."""
-    row = table.iloc[0].to_dict()
-    if not row["not_computed"]:
-        verdict = _verdict(row, "higher", "lower", "not clearly higher or lower")
-        where = f"in the {row['first']} than in the {row['second']} condition"
-        yield f"Synchrony was {verdict} {where} {_test(row)}."
+def _closeness(row: Result) -> int:
+    """1 if the first condition had the closer gaze, or else −1. A distance is reversed."""
+    return 1 if (row["difference"] > 0) != row["measure"].startswith("dtw") else -1
 
 
-def _ablation(table: pd.DataFrame) -> Iterator[str]:
-    rows = table[(table["model"] == "dual_layer") & (table["target"] == "self")]
-    for row in rows[rows["not_computed"] == ""].to_dict("records"):
-        verdict = _verdict(row, "improved", "worsened", "did not clearly improve")
-        yield (
-            f"Real synchrony, against shuffled, {verdict} the dual-layer model's prediction of "
-            f"people's own actions {_test(row, 'gain in log loss', 4)}."
-        )
+def _contrasts(table: pd.DataFrame) -> Iterator[str]:
+    """With two conditions, the index is the one planned test. All others go by Holm's p."""
+    comparisons = list(table.dropna(subset="p").groupby(["first", "second"], sort=False))
+    if len(table.groupby(["first", "second"])) == 1:
+        yield _contrast(comparisons[0][1], "p")
+        return
+    clear = [rows for _, rows in comparisons if (rows["p_holm"] < LEVEL).any()]
+    yield (
+        f"Of {count(len(comparisons), 'comparison')} between conditions, {len(clear)} showed a "
+        "difference in a measure of synchrony, by Holm's p."
+    )
+    for rows in sorted(clear, key=lambda rows: rows["p_holm"].min())[:_MOST_NAMED]:
+        yield _contrast(rows, "p_holm")
 
 
-def _verdict(row: dict[Any, Any], above: str, below: str, unclear: str) -> str:
-    if row["p"] >= _LEVEL:
-        return unclear
-    return above if row["difference"] > 0 else below
+def _contrast(rows: pd.DataFrame, p: str) -> str:
+    main, *others = rows.to_dict("records")
+    p = p if main["measure"] == CAUSAL else "p_holm"
+    side = verdict(main, "higher", "lower", "not clearly higher or lower", p)
+    sentence = (
+        f"The {lowered(MEASURE_NAMES[main['measure']])} was {side} in the {main['first']} than in "
+        f"the {main['second']} condition {in_brackets(main, p=p)}."
+    )
+    clear = [row for row in others if row["p_holm"] < LEVEL]
+    sides = {1: main["first"], -1: main["second"]}
+    for sign in (_closeness(main), -_closeness(main)):
+        names = [lowered(MEASURE_NAMES[r["measure"]]) for r in clear if _closeness(r) == sign]
+        if names:
+            agrees = main[p] < LEVEL and _closeness(main) == sign
+            opening = "The same shows in" if agrees else "The measures disagree: gaze was closer"
+            by = "" if agrees else f"{where(sides[sign])} by"
+            sentence += f" {opening}{by} {listed(names)}."
+    if others and not clear:
+        sentence += " No other measure showed a clear difference."
+    return sentence
 
 
-def _interval(row: dict[Any, Any], digits: int = 3) -> str:
-    return f"95 % interval {span(row['low'], row['high'], digits)}"
+def _family(tests: pd.DataFrame, subject: str) -> Iterator[str]:
+    """The strongest results of a table of tests, by Holm's p."""
+    done = tests.dropna(subset="p")
+    if done.empty:
+        return
+    clear = done[done["p_holm"] < LEVEL].sort_values("p_holm", kind="stable")
+    sentence = (
+        f"Of {count(len(done), 'test')} of {subject}, {len(clear) or 'none'} showed an effect"
+    )
+    named = [_result(row) for row in clear.head(_MOST_NAMED).to_dict("records")]
+    opening = ". The clearest: " if len(clear) > _MOST_NAMED else ": "
+    yield f"{sentence} by Holm's p{opening + '; '.join(named) if named else ''}."
 
 
-def _test(row: dict[Any, Any], name: str = "difference", digits: int = 3) -> str:
-    difference = number(row["difference"], digits, sign=True)
-    pairs = f"{row['pairs']:.0f} pairs"
-    return f"({name} {difference}, {_interval(row, digits)}, {p_is(row['p'])}, {pairs})"
+def _result(row: Result) -> str:
+    name, factor = lowered(OUTCOME_NAMES[row["outcome"]]), factor_name(row["factor"])
+    rises = row["difference"] > 0
+    if pd.isna(row["first"]):
+        step = "from one session to the next" if row["factor"] == "order" else f"with {factor}"
+        claim = f"{name} {'rose' if rises else 'fell'} {step}"
+    else:
+        if row["factor"] == INTERACTION:
+            name = f"the difference {row['within']} in {name}"
+        column = f"{factor} " if row["factor"].startswith(ROSTER) else ""
+        side = "higher" if rises else "lower"
+        claim = f"{name} was {side} for {column}“{row['first']}” than for “{row['second']}”"
+    size = number(row["difference"], sign=True) + (" s" if row["outcome"] == RT else "")
+    return f"{claim} ({size}, {effect(row)}; {trials_of(row['n_trials'], row['pairs'])})"

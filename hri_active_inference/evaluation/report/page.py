@@ -1,50 +1,80 @@
 """Puts the report together."""
 
-from base64 import b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hri_active_inference.evaluation.analysis import Analysis
-from hri_active_inference.evaluation.output import file_stems
-from hri_active_inference.evaluation.variants import SET_BY_SWEEP
-from hri_active_inference.parameters import load_config
-from hri_active_inference.resources import CONFIG_DIR
+from hri_active_inference.evaluation.output import Content
+from hri_active_inference.evaluation.variants import variant_of
 
-from . import prediction_sections, synchrony_sections
+from . import behaviour_sections, prediction_sections, svg, synchrony_sections
+from .chart import Figure
 from .findings import findings
-from .parts import UNKNOWN, Picture, Section, Table, count, number, percent
+from .parts import Cell, Section, Table, count, number
+from .pdf import write_pdf
+from .provenance import departures, parameters_in_use, provenance
+from .quality_section import quality
+from .session_sections import SessionPart, sessions
+from .sheet import lay_out
 
-_MOST_TIMELINES = 60  # in the page itself, which should stay small enough to mail
-_MOST_LISTED_TRIALS = 100
-_MOST_OPEN_ROWS = 12
+# Past these, each session has a page of its own, so that the report stays small enough to mail.
+_MOST_SESSIONS, _MOST_ROWS = 60, 2500
 _TITLES = {
-    "accuracy": "Accuracy by γ0",
+    "behaviour": "People's accuracy and reaction times",
+    "behaviour_tests": "Accuracy and reaction times between conditions",
+    "order_effects": "Order effects",
+    "roster_tests": "The roster's factors",
+    "accuracy": "The model's accuracy by γ0",
     "models": "The comparison of models",
-    "ablation": "The ablation of gaze",
+    "ablation": "Whether gaze helps",
     "synchrony": "Synchrony",
     "contrasts": "Synchrony between conditions",
-    "mixed_model": "The mixed model",
-    "wilcoxon": "The Wilcoxon test",
-    "brown_forsythe": "The Brown–Forsythe ANOVA",
+    "mixed_model": "The paper's mixed model",
+    "wilcoxon": "The paper's Wilcoxon test",
+    "brown_forsythe": "The paper's Brown–Forsythe ANOVA",
 }
 
 
 def render(
     analysis: Analysis, summary: Mapping[str, Any], file: str
-) -> tuple[list[str], dict[str, str]]:
-    """The main findings, and the text of the page and of each figure by file name."""
-    trials, timelines = analysis.trials, _timelines(analysis)
-    parameters = _parameters(summary)
-    sections = list(_sections(analysis, summary, timelines, parameters))
-    pictures = [p for section in sections for p in section.parts if isinstance(p, Picture)]
-    sentences = findings(analysis)
+) -> tuple[list[str], dict[str, Content]]:
+    """The main findings, and the pages and figures by file name."""
+    trials, parameters = analysis.trials, parameters_in_use(summary)
+    models = list(dict.fromkeys(variant_of(r["parameters"]) for r in summary["recordings"]))
+    sections = list(_sections(analysis, summary, parameters, models))
+    sentences, parts = findings(analysis, models), sessions(analysis)
     missing: dict[str, list[str]] = {}
     for name, reason in analysis.not_computed.items():
         missing.setdefault(reason, []).append(_TITLES[name])
+    is_large = len(parts) > _MOST_SESSIONS or len(trials) > _MOST_ROWS
+    environment = _environment()
+    environment.globals |= {"summary": summary, "all_simulated": trials["simulated"].all()}
+    page = environment.get_template("report.html").render(
+        title=_extent(trials),
+        findings=sentences,
+        sections=sections,
+        sessions=parts,
+        is_large=is_large,
+        missing=missing,
+        provenance=provenance(summary, parameters),
+    )
+    files: dict[str, Content] = {file: page}
+    for part in parts if is_large else ():
+        files[f"sessions/{part.stem}.html"] = environment.get_template("session.html").render(
+            title=part.name, session=part, report=file
+        )
+    figures = [part for section in sections for part in section.parts if isinstance(part, Figure)]
+    files |= _figure_files(figures, parts, summary["simulated"])
+    if summary["simulated"]:
+        sentences = ["These results come from simulated data.", *sentences]
+    return sentences, files
 
+
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -52,171 +82,78 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["base64"] = lambda text: b64encode(text.encode()).decode()
-    page = environment.get_template("report.html").render(
-        summary=summary,
-        extent=_extent(trials),
-        all_simulated=trials["simulated"].all(),
-        findings=sentences,
-        sections=sections,
-        missing=missing,
-        provenance=_provenance(summary, parameters),
-    )
-    if summary["simulated"]:
-        sentences = ["These results come from simulated data.", *sentences]
-    return sentences, {file: page} | {f"figures/{p.file}.svg": p.svg for p in pictures + timelines}
+    environment.globals["drawn"] = svg.in_page
+    return environment
+
+
+def _figure_files(
+    figures: Sequence[Figure], parts: Sequence[SessionPart], simulated: bool
+) -> dict[str, Content]:
+    timelines = [part.timeline for part in parts]
+    sheets = {f.file: lay_out(f, simulated=simulated) for f in (*figures, *timelines)}
+    pdfs = {figure.file: [figure] for figure in figures} | {"timelines": timelines}
+    files: dict[str, Content] = {f"figures/{n}.svg": svg.as_file(s) for n, s in sheets.items()}
+    return files | {
+        f"figures/{name}.pdf": partial(write_pdf, [sheets[page.file] for page in pages])
+        for name, pages in pdfs.items()
+    }
 
 
 def _extent(trials: pd.DataFrame) -> str:
-    names, own = trials["recording"].unique(), trials[trials["agent"] == "self"]
+    names, shown = trials["recording"].unique(), count(trials["showing"].nunique(), "trial")
     if len(names) == 1:
-        return f"{names[0]} · {count(len(own), 'trial')}"
+        return f"{names[0]} · {shown}"
     pairs = count(trials["unit"].nunique(), "independent pair")
-    return f"{count(len(names), 'recording')} · {pairs} · {count(len(own), 'trial')}"
+    return f"{count(len(names), 'session')} · {pairs} · {shown}"
 
 
 def _sections(
-    analysis: Analysis,
-    summary: Mapping[str, Any],
-    timelines: list[Picture],
-    parameters: Mapping[str, str],
+    analysis: Analysis, summary: Mapping[str, Any], parameters: Mapping[str, str], models: list[str]
 ) -> Iterator[Section]:
-    """One recording opens with its timeline; a study ends with them."""
-    tables, is_study = analysis.tables, len(timelines) > 1
+    tables, is_study = analysis.tables, len(analysis.traces) > 1
     if is_study:
-        yield Section("Sessions", parts=[_overview(summary["overview"])])
-    else:
-        yield Section("The session", parts=[*timelines, _trial_list(analysis.trials)])
-    if "accuracy" in tables and (is_study or (tables["accuracy"]["trials"] == "hard").any()):
-        yield prediction_sections.accuracy(tables, _departures(parameters))
+        yield Section("Overview", parts=_overview(summary["overview"], models))
+    yield quality(analysis, summary)
+    if "behaviour" in tables:
+        yield behaviour_sections.behaviour(analysis)
+    if "order_effects" in tables and is_study:
+        yield behaviour_sections.order(analysis)
+    if "roster_tests" in tables and is_study:
+        yield behaviour_sections.roster(analysis)
+    if "synchrony" in tables:
+        yield synchrony_sections.synchrony(analysis, parameters["signal"], in_full=is_study)
     if "models" in tables:
         yield prediction_sections.models(tables, in_full=is_study)
-    if "synchrony" in tables:
-        yield synchrony_sections.synchrony(tables, parameters["signal"], in_full=is_study)
     if "ablation" in tables and is_study:
         yield prediction_sections.ablation(tables)
+    if "accuracy" in tables and (is_study or (tables["accuracy"]["trials"] == "hard").any()):
+        yield prediction_sections.accuracy(analysis, departures(parameters))
     if is_study and tables.keys() & {"mixed_model", "wilcoxon", "deviations"}:
-        yield synchrony_sections.paper_tests(tables)
-    if "gaze_quality" in tables:
-        yield _quality(tables["gaze_quality"])
-    if is_study:
-        more = f"The first {_MOST_TIMELINES} are here, and all are in figures/timelines/."
-        yield Section(
-            "Timelines", more * (len(timelines) > _MOST_TIMELINES), timelines[:_MOST_TIMELINES]
-        )
+        yield synchrony_sections.paper_tests(analysis)
 
 
-def _departures(parameters: Mapping[str, str]) -> list[str]:
-    """The settings of the sweep over γ0 that are not the paper's."""
-    return [
-        f"{name}: {parameters[name]}"
-        for name, value in load_config(CONFIG_DIR / "paper.yaml").items()
-        if name not in SET_BY_SWEEP and parameters[name] != _spelt(value)
-    ]
-
-
-def _spelt(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _timelines(analysis: Analysis) -> list[Picture]:
-    """Sessions with a partner come first."""
-    paired = analysis.trials.groupby("recording")["paired"].any()
-    names = sorted(analysis.timelines, key=lambda name: not paired[name])
-    stems = file_stems(names)
-    caption = (
-        "Shading marks when an object was shown, and a gap in a line what is unknown. Beliefs are "
-        "those at the onset: P(partner) that the partner touches, π(touch) that self does. "
-        "In a pair of people, this is the first one's view."
-    )
-    return [
-        Picture(
-            name if names[1:] else "Timeline",
-            f"timelines/{stems[name]}",
-            analysis.timelines[name],
-            caption,
-            folded=place > 1,
-        )
-        for place, name in enumerate(names, 1)
-    ]
-
-
-def _overview(overview: pd.DataFrame) -> Table:
-    header = ["Condition", "Recordings", "Trials", "Only self", "Only partner", "Both", "Nobody"]
-    header += ["Unknown", "Synchrony", "Partner accuracy", "Self accuracy"]
-    rows = [
-        [*map(str, row[:-3]), *(number(value, 2) for value in row[-3:])]
-        for row in overview.to_numpy().tolist()
-    ]
-    return Table("Who touched, and how well the model as configured predicted it", header, rows)
-
-
-def _trial_list(trials: pd.DataFrame) -> Table:
-    own = trials[trials["agent"] == "self"]
-    who = {(0, 0): "nobody", (1, 0): "self", (0, 1): "partner", (1, 1): "both"}
-    rows = [
+def _overview(overview: pd.DataFrame, models: list[str]) -> list[Table]:
+    counts = {"recordings": "Sessions", "pairs": "Pairs", "trials": "Trials"}
+    counts |= {"only_self": "Only self", "only_partner": "Only partner", "both": "Both"}
+    counts |= {"nobody": "Nobody", "outcome_unknown": "Unknown"}
+    rows = overview.to_dict("records")
+    touches = [[row["condition"], *(f"{row[name]:,}" for name in counts)] for row in rows]
+    scores = [
         [
-            row["object_id"],
-            *[row["owner"]] * bool(own["owner"].any()),
-            f"{'touch' if row['action'] else 'leave'} ({row['reason']})",
-            who[row["self_touched"], row["partner_touched"]]
-            if row["known"]
-            else f"unknown ({row['outcome_reason']})",
-            *(number(row[name], 2) for name in ("synchrony", "gamma", "p_touch", "p_partner")),
+            row["condition"],
+            *(
+                Cell(
+                    number(row[f"{side}_accuracy"], 2),
+                    f"base rate {number(row[f'{side}_base_rate'], 2)}",
+                )
+                for side in ("partner", "self")
+            ),
+            Cell(number(row["mean_synchrony"], 2), count(row["trials_with_synchrony"], "trial")),
         ]
-        for row in own.head(_MOST_LISTED_TRIALS).to_dict("records")
+        for row in rows
+        if pd.notna(row["partner_accuracy"])
     ]
-    texts = ["Object", *["Owner"] * bool(own["owner"].any()), "Decision", "Who touched"]
-    more = f"The first {_MOST_LISTED_TRIALS}; decisions.csv has all." * (len(own) > len(rows))
-    header = [*texts, "Synchrony", "γ", "π(touch)", "P(partner)"]
-    return Table("Trials", header, rows, more, len(texts), folded=len(rows) > 2 * _MOST_OPEN_ROWS)
-
-
-def _quality(quality: pd.DataFrame) -> Section:
-    rows = [
-        [
-            row["recording"],
-            row["side"],
-            f"{row['samples']:,}",
-            number(row["duration_s"], 1),
-            number(row["rate_hz"], 1),
-            number(100 * row["invalid_share"], 1),
-            number(row["longest_gap_s"], 2),
-        ]
-        for row in quality.to_dict("records")
-    ]
-    header = ["Recording", "Side", "Samples", "Length (s)", "Rate (Hz)", "Invalid (%)"]
-    header += ["Longest silence (s)"]
-    worst = quality.sort_values("invalid_share").iloc[-1]
-    folded = len(rows) > _MOST_OPEN_ROWS
-    text = (
-        f"The median stream has {percent(quality['invalid_share'].median())} invalid samples. The "
-        f"worst has {percent(worst['invalid_share'])}: {worst['side']} in {worst['recording']}."
-    )
-    return Section("Gaze quality", text * folded, [Table("Streams", header, rows, "", 2, folded)])
-
-
-def _parameters(summary: Mapping[str, Any]) -> dict[str, str]:
-    """Each setting's value, or its values where recordings differ."""
-    values: dict[str, dict[str, None]] = {}
-    for recording in summary["recordings"]:
-        for name, value in recording["parameters"].items():
-            values.setdefault(name, {})[_spelt(value)] = None
-    return {name: " or ".join(texts) or UNKNOWN for name, texts in values.items()}
-
-
-def _provenance(summary: Mapping[str, Any], parameters: Mapping[str, str]) -> list[Table]:
-    settings = [
-        [name, value, "this run" * (name in summary["config"])]
-        for name, value in sorted(parameters.items())
-    ]
-    hashes = [
-        [source, file, digest]
-        for source, files in summary["sha256"].items()
-        for file, digest in files.items()
-    ]
-    return [
-        Table("Parameters", ["Name", "Value", "Set by"], settings, "", 3, folded=True),
-        Table("Versions", ["Program", "Version"], [*summary["versions"].items()], "", 2, True),
-        Table("Input hashes", ["Input", "File", "SHA-256"], hashes, "", 3, folded=True),
-    ]
+    header = ["Condition", "Partner's touch", "Self's touch", "Mean synchrony"]
+    title = f"How often {' or '.join(models)} predicted a touch rightly"
+    tables = [Table("Who touched", ["Condition", *counts.values()], touches)]
+    return [*tables, Table(title, header, scores)] if scores else tables

@@ -6,13 +6,19 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from hri_active_inference.evaluation.responses import Basis
+from hri_active_inference.evaluation.trials import UNLABELLED
+
+from .chart import Figure
+
 UNKNOWN = "–"
+LEVEL = 0.05
 MEASURE_NAMES = {
-    "synchrony": "Causal index",
-    "dtw_waiting": "DTW distance, waiting",
-    "dtw_object": "DTW distance, object",
-    "correlation_waiting": "Correlation, waiting",
-    "correlation_object": "Correlation, object",
+    "synchrony": "Synchrony index",
+    "dtw_waiting": "DTW distance while waiting",
+    "dtw_object": "DTW distance with the object",
+    "correlation_waiting": "Correlation while waiting",
+    "correlation_object": "Correlation with the object",
 }
 
 
@@ -33,19 +39,10 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Picture:
-    title: str
-    file: str
-    svg: str
-    caption: str = ""
-    folded: bool = False
-
-
-@dataclass(frozen=True)
 class Section:
     title: str
     text: str = ""
-    parts: Sequence[Table | Picture] = field(default_factory=list)
+    parts: Sequence[Table | Figure] = field(default_factory=list)
 
 
 def number(value: Any, digits: int = 3, *, sign: bool = False) -> str:
@@ -59,7 +56,11 @@ def percent(share: Any) -> str:
 
 
 def span(low: Any, high: Any, digits: int = 3) -> str:
-    return "" if pd.isna(low) else f"{number(low, digits)} to {number(high, digits)}"
+    return "" if pd.isna(low) else unbroken(f"{number(low, digits)} to {number(high, digits)}")
+
+
+def unbroken(text: str) -> str:
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def p_value(p: Any) -> str:
@@ -67,9 +68,30 @@ def p_value(p: Any) -> str:
 
 
 def p_is(p: Any) -> str:
-    text = f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
-    return text.replace(" ", "\N{NO-BREAK SPACE}")
+    return unbroken(f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}")
 
 
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def trials_of(n_trials: float, pairs: float) -> str:
+    return f"{count(int(n_trials), 'trial')} of {count(int(pairs), 'pair')}"
+
+
+def rests_on(rows: pd.DataFrame) -> str:
+    """The sentence under a figure or table, from the rows of the study's trials behind it."""
+    return f"It rests on {trials_of(*Basis.of(rows))}."
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def lowered(name: str) -> str:
+    """For the middle of a sentence. An abbreviation keeps its capitals."""
+    return name if name[:2].isupper() else name[0].lower() + name[1:]
+
+
+def where(condition: str) -> str:
+    return "" if condition == UNLABELLED else f" in the {condition} condition"

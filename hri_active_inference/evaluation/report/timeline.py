@@ -1,167 +1,102 @@
-"""One session from start to end: gaze, synchrony, beliefs and decisions."""
-
-from collections.abc import Mapping
-from dataclasses import dataclass
+"""One session from start to end: gaze, synchrony, the model's expectations, and who touched."""
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from hri_active_inference.evaluation.views import View
-from hri_active_inference.gaze import GazeStream
-from hri_active_inference.parameters.synchrony import SynchronyParameters
-from hri_active_inference.stamps import NS_PER_S, to_seconds
-from hri_active_inference.synchrony import sliding_streams
-from hri_active_inference.synchrony.fading import LATTICE_NS
-from hri_active_inference.synchrony.own_axes import OwnAxes
-from hri_active_inference.values import Agent, Stamps, Vectors
+from hri_active_inference.evaluation.traces import SessionTraces
+from hri_active_inference.values import Agent, Vectors
 
-from .drawing import GREEN, GREY, INK, SIDE_COLOURS, WIDTH_IN, as_svg, short
+from .chart import Axis, Figure, KeyEntry, Panel
+from .figures import SIDE_COLOURS
+from .parts import count
+from .shapes import Colour, Text
 
-_MOST_POINTS = 700  # in a line
-_MOST_NAMED_TRIALS = 48
-_MOST_MARKED_TRIALS = 300
-_LONGEST_HOP_S = 5.0
-_PANEL_IN, _MARGIN_IN, _NAMES_IN = 0.85, 0.5, 0.8
-_LEGEND = {"loc": "center left", "bbox_to_anchor": (1.0, 0.5), "handlelength": 1.2}
+_PLOT_PX, _ROW_PX = 52, 25
+_MOST_SHADED, _MOST_NUMBERED = 120, 12
+_ANGLES = {"left": "Gaze to the left (degrees)", "up": "Gaze upwards (degrees)"}
+_NO_AXIS = Axis("", 0, 1)
 
 
-@dataclass(frozen=True)
-class _Clock:
-    start_ns: int
-
-    def __call__(self, stamps_ns: Stamps) -> Vectors:
-        return (stamps_ns - self.start_ns) / NS_PER_S
-
-
-@as_svg
-def timeline(view: View, parameters: SynchronyParameters) -> Figure:
-    gaze, records = view.recording.gaze, view.decisions.trials
-    trials = pd.DataFrame([record.row() for record in records])
-    onsets_ns = np.array([record.event.stamp_ns for record in records])
-    clock = _Clock(min([onsets_ns[0], *(stream.stamp_ns[0] for stream in gaze.values())]))
-    timed, named = view.session.timed, len(trials) <= _MOST_NAMED_TRIALS
-    trials["x"] = clock(onsets_ns) if timed else np.arange(1.0, len(trials) + 1)
-    trials["width"] = [to_seconds(r.event.duration_ns) if timed else 0.0 for r in records]
-
-    panels = 2 + 2 * bool(gaze) + (len(gaze) == len(Agent))
-    top_in = _NAMES_IN if named else 0.1
-    height = panels * _PANEL_IN + _MARGIN_IN + top_in
-    figure = Figure((WIDTH_IN, height))
-    edges = {
-        "left": 0.125,
-        "right": 0.86,
-        "bottom": _MARGIN_IN / height,
-        "top": 1 - top_in / height,
-    }
-    axes = list(figure.subplots(panels, sharex=True, gridspec_kw=edges | {"hspace": 0.25}))
-    if gaze:
-        _gaze(axes[:2], gaze, clock, parameters)
-    if len(gaze) == len(Agent):
-        _synchrony(axes[2], gaze, parameters, clock)
-    _beliefs(axes[-2], trials)
-    _decisions(axes[-1], trials)
-    for panel in axes[:-1]:
-        panel.xaxis.set_visible(False)
-    axes[-1].set_xlabel("time (s)" if timed else "trial")
-    axes[-1].margins(x=0.01)
-    if named:
-        _name_showings(axes, trials)
-    return figure
+def timeline(title: str, file: str, trials: pd.DataFrame, traces: SessionTraces) -> Figure:
+    """`trials` are those of self's view."""
+    spans, label = traces.spans, "Time in the session (s)"
+    if spans is None:
+        spans, label = np.arange(1, len(trials) + 1)[:, None] + np.array([-0.4, 0.4]), "Trial"
+    times = [spans.ravel(), *(trace.time_s for trace in traces.gaze.values())]
+    x = Axis.over(label, np.concatenate(times), 7, whole=True)
+    panels = [_gaze(x, traces, angle) for angle in _ANGLES if traces.gaze]
+    if traces.synchrony:
+        panels.append(_synchrony(x, traces, spans, trials))
+    panels += [_expectations(x, spans, trials), _outcomes(x, spans, trials)]
+    key = [KeyEntry(side, colour) for side, colour in SIDE_COLOURS.items()]
+    if traces.synchrony:
+        key += [KeyEntry("synchrony", Colour.GREEN), KeyEntry("γ", Colour.INK, "bar", 3)]
+        key += [KeyEntry("chance", Colour.MUTED, "dotted", 1)] if traces.chance else []
+    if traces.spans is not None and len(trials) <= _MOST_SHADED:
+        key.append(KeyEntry("object shown", Colour.SHADE, "bar", 12))
+        for panel in panels:
+            panel.shade(spans)
+    caption = "A gap in a line is time with no valid value." if traces.gaze else ""
+    if Agent.PARTNER in traces.gaze and traces.gaze[Agent.PARTNER].is_mirrored:
+        caption += " The partner sits opposite, so their left and right are mirrored."
+    basis = f"It shows {count(len(trials), 'trial')} of 1 pair, from self's side."
+    return Figure(title, file, panels, basis, caption, key, stacked=True)
 
 
-def _name_showings(axes: list[Axes], trials: pd.DataFrame) -> None:
-    spans = trials[["x", "width"]].to_numpy().tolist()
-    for panel in axes:
-        where = panel.get_xaxis_transform()
-        panel.broken_barh(spans, (0, 1), transform=where, color="#f1f3f4", zorder=0)
-        panel.margins(x=0.01)
-    for (x, width), name in zip(spans, trials["object_id"], strict=True):
-        where = axes[0].get_xaxis_transform()
-        style = {"rotation": 40, "rotation_mode": "anchor", "size": 7}
-        axes[0].text(x + width / 2, 1.05, short(name), style, transform=where)
+def _say(panel: Panel, text: str) -> None:
+    panel.shapes.append(Text(0.5, panel.plot_px / 2 - 4, text, "middle", colour=Colour.MUTED))
 
 
-def _gaze(
-    axes: list[Axes],
-    gaze: Mapping[Agent, GazeStream],
-    clock: _Clock,
-    parameters: SynchronyParameters,
-) -> None:
-    own_axes = OwnAxes(gaze)
-    for agent, stream in gaze.items():
-        shown = own_axes.turned(agent, stream[:: -(-len(stream) // _MOST_POINTS)])
-        x, y, z = np.where(shown.valid[:, None], shown.direction, np.nan).T
-        flips = [
-            agent is Agent.PARTNER and layout.is_facing(parameters.arrangement == "facing")
-            for layout in own_axes.layouts(shown.stamp_ns)
-        ]
-        angles = np.arctan2(np.where(flips, -y, y), x), np.arctan2(z, np.hypot(x, y))
-        for panel, angle in zip(axes, np.degrees(angles), strict=True):
-            label = f"{agent.value},\nmirrored" if np.mean(flips) > 0.5 else agent.value
-            colour = SIDE_COLOURS[agent.value]
-            panel.plot(clock(shown.stamp_ns), angle, color=colour, linewidth=0.7, label=label)
-    for panel, name in zip(axes, ("gaze left (°)", "gaze up (°)"), strict=True):
-        _title(panel, name)
-        panel.locator_params("y", nbins=3)
-    axes[0].legend(**_LEGEND)
+def _gaze(x: Axis, traces: SessionTraces, angle: str) -> Panel:
+    values = np.concatenate([getattr(trace, angle) for trace in traces.gaze.values()])
+    y = Axis.over("", values, 4) if len(values) else _NO_AXIS
+    panel = Panel(_ANGLES[angle], x, y, _PLOT_PX, x_labels=False)
+    for agent, trace in traces.gaze.items():
+        panel.line(trace.time_s, getattr(trace, angle), SIDE_COLOURS[agent.value], 0.9)
+    if not len(values):
+        _say(panel, "no valid gaze")
+    return panel
 
 
-def _synchrony(
-    panel: Axes, gaze: Mapping[Agent, GazeStream], parameters: SynchronyParameters, clock: _Clock
-) -> None:
-    own, other = gaze[Agent.SELF], gaze[Agent.PARTNER]
-    # The index measures a window at each point of its lattice anyway, so those cost nothing more.
-    lattice_s = to_seconds(LATTICE_NS)
-    steps = max(1, round(clock(own.stamp_ns)[-1] / _MOST_POINTS / lattice_s))
-    hop_s = min(steps * lattice_s, _LONGEST_HOP_S)
-    series = sliding_streams(own, other, parameters.model_copy(update={"hop_s": hop_s}))
-    panel.plot(clock(series.end_ns), series.value, color=GREEN, linewidth=1)
-    if parameters.index == "calibrated":
-        panel.axhline(0.5, color=GREY, linewidth=0.8, linestyle=":")
-    panel.set(ylim=(-0.08, 1.08), yticks=(0, 0.5, 1))
-    _title(panel, "synchrony")
+def _synchrony(x: Axis, traces: SessionTraces, spans: Vectors, trials: pd.DataFrame) -> Panel:
+    assert traces.synchrony
+    title = "Synchrony, and the weight γ (0 to 1)"
+    panel = Panel(title, x, Axis.share(""), _PLOT_PX, x_labels=False)
+    if traces.chance:
+        panel.level(traces.chance)
+    panel.line(*traces.synchrony, Colour.GREEN)
+    panel.bars(spans, trials["gamma"], Colour.INK, 2)
+    if np.isnan(traces.synchrony[1]).all():
+        _say(panel, "unknown: too little gaze from both")
+    return panel
 
 
-def _beliefs(panel: Axes, trials: pd.DataFrame) -> None:
-    for name, side, label in (
-        ("p_partner", "partner", "P(partner)"),
-        ("p_touch", "self", "π(touch)"),
-    ):
-        panel.plot(
-            trials["x"] + trials["width"] / 2,
-            trials[name],
-            "o" if side == "partner" else "D",
-            color=SIDE_COLOURS[side],
-            markersize=4 if len(trials) <= _MOST_NAMED_TRIALS else 1.5,
-            fillstyle="full" if side == "partner" else "none",
-            label=label,
-            rasterized=len(trials) > _MOST_MARKED_TRIALS,
-        )
-    panel.set(ylim=(-0.12, 1.12), yticks=(0, 0.5, 1))
-    panel.legend(**_LEGEND)
-    _title(panel, "beliefs")
+def _expectations(x: Axis, spans: Vectors, trials: pd.DataFrame) -> Panel:
+    panel = Panel("The model's probability of a touch", x, Axis.share(""), _PLOT_PX, x_labels=False)
+    panel.bars(spans, trials["p_partner"], SIDE_COLOURS["partner"], 5)
+    panel.bars(spans, trials["p_touch"], SIDE_COLOURS["self"], 2.5)
+    return panel
 
 
-def _decisions(panel: Axes, trials: pd.DataFrame) -> None:
-    rows = {
-        "partner touched": ("partner_touched", SIDE_COLOURS["partner"]),
-        "self touched": ("self_touched", SIDE_COLOURS["self"]),
-        "model: touch": ("action", INK),
-    }
-    # Without this row, an outcome that is unknown would read as nobody touching.
-    trials = trials.assign(unlearned=1 - trials["learned"])
-    if trials["unlearned"].any():
-        rows = {"not learned from": ("unlearned", GREY)} | rows
-    for height, (name, colour) in enumerate(rows.values()):
-        x = (trials["x"] + trials["width"] / 2)[trials[name] == 1]
-        marker = "s" if len(trials) <= _MOST_NAMED_TRIALS else "|"
-        many = len(trials) > _MOST_MARKED_TRIALS
-        panel.plot(x, [height] * len(x), marker, color=colour, markersize=7, rasterized=many)
-    panel.set_yticks(range(len(rows)), list(rows))
-    panel.set_ylim(-0.6, len(rows) - 0.4)
-
-
-def _title(panel: Axes, text: str) -> None:
-    panel.text(-0.052, 0.5, text, transform=panel.transAxes, ha="right", va="center", size=8)
+def _outcomes(x: Axis, spans: Vectors, trials: pd.DataFrame) -> Panel:
+    rows = [
+        ("model chose to touch", trials["action"] == 1, Colour.INK),
+        ("self touched", trials["self_touched"] == 1, SIDE_COLOURS["self"]),
+        ("partner touched", trials["partner_touched"] == 1, SIDE_COLOURS["partner"]),
+    ]
+    # Without its own row, an outcome that is unknown would read as nobody touching.
+    rare = (("outcome unknown", ~trials["known"]), ("excluded", trials["excluded"] != ""))
+    rows += [(name, marked, Colour.GREY) for name, marked in rare if marked.any()]
+    height = _ROW_PX * len(rows) + 18
+    panel = Panel("Trials, by their numbers", x, Axis("", height, 0), height)
+    step = -(-len(trials) // _MOST_NUMBERED)
+    places, last = x.place(spans.mean(axis=1))[::step].tolist(), -1.0
+    for at, number in zip(places, trials["trial"][::step], strict=True):
+        if at - last > 0.03 * len(number):
+            panel.shapes.append(Text(at, 12, number[:6], "middle"))
+            last = at
+    for place, (name, marked, colour) in enumerate(rows):
+        y = 16 + _ROW_PX * place
+        panel.shapes.append(Text(0, y + 12, name, dx=4, colour=Colour.MUTED))
+        panel.bars(spans[marked.to_numpy()], y + 20, colour, 8)
+    return panel
