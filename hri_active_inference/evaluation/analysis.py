@@ -10,7 +10,7 @@ import pandas as pd
 
 from hri_active_inference.values import Vectors
 
-from . import behaviour_tables, prediction_tables, statistics, synchrony_tables
+from . import behaviour_tables, prediction_tables, questionnaires, statistics, synchrony_tables
 from .details import Details
 from .labels import HUMAN, ROSTER
 from .responses import kept, responses
@@ -64,6 +64,11 @@ def analyse(trials: pd.DataFrame, details: Sequence[Details], jobs: int | None) 
         tables["brown_forsythe"] = pd.DataFrame(statistics.brown_forsythe(tables["deviations"]))
     if quality := [row for view in details for row in view.quality]:
         tables["gaze_quality"] = pd.DataFrame(quality).drop(columns=["start_s", "channels"])
+    given = {view.recording: view.answers for view in details if view.answers}
+    if given and len(answers := questionnaires.answer_table(trials, given)):
+        tables["answers"] = answers
+        tables["answer_means"] = questionnaires.scale_means(answers)
+        tables["answer_tests"] = questionnaires.scale_tests(answers)
     tables["trial_quality"] = trials[list(_TRIAL_QUALITY)]
     return analysis
 

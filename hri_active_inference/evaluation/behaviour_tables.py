@@ -7,7 +7,7 @@ from math import inf
 import pandas as pd
 
 from . import statistics
-from .labels import PRACTICE, ROSTER, compared_first
+from .labels import PRACTICE, compared_first, roster_columns
 from .responses import Basis, base_rate, with_trials_used
 from .statistics import MOST_LEVELS, NotComputed, Row, attempted
 from .trials import UNLABELLED
@@ -56,7 +56,10 @@ def by_condition(people: pd.DataFrame) -> pd.DataFrame:
 
 
 def tested(people: pd.DataFrame) -> pd.DataFrame:
-    return people[people["condition"] != PRACTICE]
+    """Without practice, which a design marks by giving its objects no owner."""
+    has_owner = (people["owner"] != "").groupby(people["condition"]).transform("any")
+    is_practice = ~has_owner & (people["order"] != "") & bool(has_owner.any())
+    return people[~is_practice & (people["condition"] != PRACTICE)]
 
 
 def _outcomes(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -65,7 +68,7 @@ def _outcomes(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
             yield outcome, known
 
 
-def _contrasts(rows: pd.DataFrame, outcome: str, factor: str) -> Iterator[Row]:
+def contrasts(rows: pd.DataFrame, outcome: str, factor: str) -> Iterator[Row]:
     values = pair_values(rows, outcome, factor)
     for first, second in combinations(compared_first(values[factor].unique()), 2):
         result = attempted(statistics.contrast_of_pairs, values, outcome, first, second, factor)
@@ -81,7 +84,7 @@ def _interactions(rows: pd.DataFrame, outcome: str) -> Iterator[Row]:
         return
     step = (steps.iloc[:, 0] - steps.iloc[:, 1]).rename("step").dropna()
     stepped = rows.join(step, on=["unit", "condition"], how="inner")
-    for row in _contrasts(stepped, "step", "condition"):
+    for row in contrasts(stepped, "step", "condition"):
         yield row | {"factor": INTERACTION, "outcome": outcome, "within": " − ".join(steps.columns)}
 
 
@@ -102,7 +105,7 @@ def design_tests(people: pd.DataFrame) -> pd.DataFrame:
     usable = [name for name, has in named.items() if people[name][has].nunique() <= MOST_LEVELS]
     for outcome in (ACCURACY, RT):
         for factor in usable:
-            rows += _contrasts(people[named[factor]].dropna(subset=outcome), outcome, factor)
+            rows += contrasts(people[named[factor]].dropna(subset=outcome), outcome, factor)
         if len(usable) == len(named):
             both = people[named["condition"] & named["difficulty"]].dropna(subset=outcome)
             rows += _interactions(both, outcome)
@@ -136,7 +139,7 @@ def order_effects(people: pd.DataFrame) -> pd.DataFrame:
 def roster_factors(people: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each further column of the roster: the means at its levels, and its tests."""
     people, levels, tests = tested(people), [], []
-    for factor in [str(name) for name in people if str(name).startswith(ROSTER)]:
+    for factor in roster_columns(map(str, people)):
         filled = people[people[factor] != ""]
         numbers = pd.to_numeric(filled[factor].str.replace(",", "."), errors="coerce")
         kinds = filled[factor].nunique()
@@ -150,9 +153,9 @@ def roster_factors(people: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
                     {"factor": factor, "level": level, "outcome": outcome} | _level(part, outcome)
                     for level, part in known.groupby(factor)
                 ]
-                tests += _contrasts(known, outcome, factor)
+                tests += contrasts(known, outcome, factor)
     columns = ["factor", "level", "outcome", "mean", "sd", "low", "high", "base_rate", "pairs"]
-    table = _test_table(tests, "the roster has no further columns")
+    table = _test_table(tests, "no trial has a known accuracy, reaction time or synchrony")
     return pd.DataFrame(levels, columns=[*columns, "n_trials"]), table
 
 

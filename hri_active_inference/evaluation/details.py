@@ -1,5 +1,6 @@
 """All that the report needs of one view, taken while its gaze is in memory."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import pandas as pd
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.recordings.summary import describe_stream
-from hri_active_inference.values import Agent, Vectors
+from hri_active_inference.values import Agent, Answer, Vectors
 
 from . import gaze_measures, labels, variants
 from .gaze_measures import PERIOD_MEASURES, Periods
@@ -38,6 +39,7 @@ class Details:
     # Only in self's view:
     quality: list[dict[str, Any]] = field(default_factory=list)
     trajectories: dict[Agent, Vectors] = field(default_factory=dict)
+    answers: Sequence[Answer] = ()
     traces: SessionTraces | None = None
 
 
@@ -76,6 +78,7 @@ def details_of(
             )
     if view.agent is Agent.SELF:
         details.traces = session_traces(view, synchrony)
+        details.answers = view.recording.answers
         details.quality = [
             {"recording": name, "side": agent.value, **describe_stream(stream)}
             for agent, stream in gaze.items()

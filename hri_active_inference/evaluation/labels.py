@@ -19,6 +19,7 @@ NOBODY = "none"
 PRACTICE = "practice"
 ALONE = (PRACTICE, "individual")  # the paper's conditions with no partner
 ROSTER, _PARTNERS_ROSTER = ROSTERS = ("roster.", "partner_roster.")
+_SEATS = (f"{ROSTER}first_", f"{ROSTER}second_")
 _MACHINES = (BOT, AGENT)
 _WORDS = ("condition", "difficulty", "owner", "partner_kind", "simulated")  # case means nothing
 _SIDES = {"self": "partner", "partner": "self"}
@@ -60,9 +61,25 @@ def compared_first(names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: (name != HUMAN, name != BOT, name))
 
 
+def _own_columns(names: Iterable[str]) -> set[str]:
+    """The roster's columns that have a value for each of the two people."""
+    prefixes = (*_SEATS, _PARTNERS_ROSTER)
+    return {name.removeprefix(p) for name in names for p in prefixes if name.startswith(p)}
+
+
+def roster_columns(names: Iterable[str]) -> list[str]:
+    """The labels from the roster. One that is there for each seat counts as the person's own."""
+    names = [name for name in names if name.startswith(ROSTER)]
+    seats = {seat + name.removeprefix(ROSTER) for name in names for seat in _SEATS}
+    return [name for name in names if name not in seats]
+
+
 def flipped(labels: Labels) -> dict[str, str]:
     """The labels of a trial as the partner saw it."""
     names = {"participant": "partner", "partner": "participant"}
+    for column in _own_columns(labels):
+        own, other = (prefix + column for prefix in ROSTERS)
+        names |= {own: other, other: own}
     return {
         names.get(name, name): _SIDES.get(text, text)
         if name in ("owner", "untimed_touch")

@@ -58,7 +58,8 @@ def opened(page, report):  # noqa: F811
 
 def test_a_studys_report_opens_offline_with_its_findings_first(page, results):  # noqa: F811
     assert opened(page, results / "report.html") == [
-        *("Main findings", "Overview", QUALITY, "What people did", "Synchrony", "Models"),
+        *("Main findings", "Overview", QUALITY, "What people did", "Order effects"),
+        *("Synchrony", "Models"),
         *("Does gaze help?", "The paper's model by γ0", "The paper's tests", "Terms"),
         *("Each session", "About this run"),
     ]
@@ -77,7 +78,7 @@ def test_a_studys_report_opens_offline_with_its_findings_first(page, results):  
 
 def test_figures_come_as_svg_and_nothing_is_left_uncomputed(results):
     figures = list(results.rglob("*.svg"))
-    assert len(figures) == 7 + 10
+    assert len(figures) == 8 + 10
     assert all(ElementTree.parse(path).getroot().tag.endswith("svg") for path in figures)
     assert strict_json(results / "summary.json")["not_computed"] == {}
 

@@ -33,6 +33,7 @@ def findings(analysis: Analysis, models: Sequence[str]) -> list[str]:
         ("behaviour_tests", "accuracy and reaction times by condition and difficulty"),
         ("order_effects", "the order of sessions"),
         ("roster_tests", "the roster's columns"),
+        ("answer_tests", "ratings"),
     ):
         sentences += _family(tables[name], subject) if name in tables else ()
     if len(unknown := trials[~trials["known"] & (trials["agent"] == "self")]):
@@ -157,8 +158,12 @@ def _family(tests: pd.DataFrame, subject: str) -> Iterator[str]:
 
 
 def _result(row: Result) -> str:
-    name, factor = lowered(OUTCOME_NAMES[row["outcome"]]), factor_name(row["factor"])
-    rises = row["difference"] > 0
+    factor, rises = factor_name(row["factor"]), row["difference"] > 0
+    if "question_id" in row:
+        name, basis = f"the rating of “{row['question_id']}”", count(int(row["pairs"]), "pair")
+    else:
+        name = lowered(OUTCOME_NAMES[row["outcome"]])
+        basis = trials_of(row["n_trials"], row["pairs"])
     if pd.isna(row["first"]):
         step = "from one session to the next" if row["factor"] == "order" else f"with {factor}"
         claim = f"{name} {'rose' if rises else 'fell'} {step}"
@@ -168,5 +173,5 @@ def _result(row: Result) -> str:
         column = f"{factor} " if row["factor"].startswith(ROSTER) else ""
         side = "higher" if rises else "lower"
         claim = f"{name} was {side} for {column}“{row['first']}” than for “{row['second']}”"
-    size = number(row["difference"], sign=True) + (" s" if row["outcome"] == RT else "")
-    return f"{claim} ({size}, {effect(row)}; {trials_of(row['n_trials'], row['pairs'])})"
+    size = number(row["difference"], sign=True) + (" s" if row.get("outcome") == RT else "")
+    return f"{claim} ({size}, {effect(row)}; {basis})"

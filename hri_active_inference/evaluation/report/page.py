@@ -18,6 +18,7 @@ from .parts import Cell, Section, Table, count, number
 from .pdf import write_pdf
 from .provenance import departures, parameters_in_use, provenance
 from .quality_section import quality
+from .questionnaire_section import questionnaires
 from .session_sections import SessionPart, sessions
 from .sheet import lay_out
 
@@ -120,6 +121,8 @@ def _sections(
         yield behaviour_sections.order(analysis)
     if "roster_tests" in tables and is_study:
         yield behaviour_sections.roster(analysis)
+    if "answers" in tables:
+        yield questionnaires(tables)
     if "synchrony" in tables:
         yield synchrony_sections.synchrony(analysis, parameters["signal"], in_full=is_study)
     if "models" in tables:
