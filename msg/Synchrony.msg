@@ -13,7 +13,7 @@ builtin_interfaces/Time window_start  # the window's start
 builtin_interfaces/Time closed        # when the window stopped taking samples
 builtin_interfaces/Duration hop       # how much later the next window ends
 uint8 status                          # one of the constants above
-float64 value                         # in [0, 1]; with the default index 0.5 is chance
+float64 value                         # the index, in [0, 1]; with the default index 0.5 is chance
 float64 distance                      # raw DTW distance between the two velocity traces
 float64 cross_correlation             # peak correlation of the two velocity traces, in [-1, 1]
 float64 lag_s                         # where that peak lies; positive when self leads
@@ -25,3 +25,5 @@ uint64 samples_ignored                # of those, the ones that came too late or
 float64 joint_attention               # whether they look at the same objects; 0.5 is chance
 float64 joint_lead                    # who is first at those objects: from 1 (self) to -1 (partner)
 float64 held                          # what sets γ: value, or its last known value as that fades
+float64 response                      # how the partner answers the robot's bids; 0.5 is chance
+builtin_interfaces/Time turned_away   # until when self's camera was turned from the partner; or zero

@@ -22,7 +22,7 @@ _LARGEST_OFFSET_S = 4e9
 
 
 def recording_options(command: Command) -> Command:
-    """Add `--map`, `--topic`, `--msg-path`, `--trials` and the offsets.
+    """Add `--map`, `--topic`, `--msg-path`, `--trials`, `--looks` and the offsets.
 
     The command gets `open_recording`, an `Opener`: call it with a path for a `Recording`.
     """
@@ -49,6 +49,9 @@ def recording_options(command: Command) -> Command:
         help="A folder with the .msg files of types that a bag does not define.",
     )
     @click.option("--trials", type=EXISTING, metavar="FILE", help="A table of events and touches.")
+    @click.option(
+        "--looks", type=EXISTING, metavar="FILE", help="A table of who, start, end and object."
+    )
     @_offset_option(
         "--trials-offset",
         "Added to the trials' times; `start` counts them from self's first sample.",
@@ -63,13 +66,14 @@ def recording_options(command: Command) -> Command:
         renamed: tuple[str, ...],
         msg_paths: tuple[Path, ...],
         trials: Path | None,
+        looks: Path | None,
         trials_offset: Offset,
         partner_offset: Offset,
         **others: Any,
     ) -> None:
         mapping = SourceMap.load(map_file) if map_file else SourceMap()
         mapping = mapping.model_copy(update={"topics": mapping.topics | _topics(renamed)})
-        opener = Opener(mapping, msg_paths, trials, trials_offset, partner_offset)
+        opener = Opener(mapping, msg_paths, trials, trials_offset, partner_offset, looks=looks)
         command(open_recording=opener, **others)
 
     return with_opener

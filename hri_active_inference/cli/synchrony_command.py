@@ -1,5 +1,6 @@
 """`hri-aif synchrony`."""
 
+from math import isnan
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +30,13 @@ def command(
 ) -> None:
     """Measure the synchrony of two gaze files, or of one session that holds both.
 
-    Chance is what the same two give with the partner's gaze shifted in time. People who did not
+    Looks, in a bag or as tables of start, end and object, give joint attention.
+
+    Chance is what the same two give with the partner shifted in time. People who did not
     face each other need `--set arrangement=side_by_side`.
     """
-    from hri_active_inference.evaluation.gaze_pair import measure_pair
+    from hri_active_inference.evaluation.gaze_pair import joined, measure_pair
+    from hri_active_inference.evaluation.look_pair import has_both_looks, measure_looks
     from hri_active_inference.evaluation.output import ResultsFolder
 
     paths = {Agent.SELF: own, Agent.PARTNER: partner} if partner else {Agent.SELF: own}
@@ -41,37 +45,76 @@ def command(
         ResultsFolder(out, "synchrony.json", input_paths(), ["synchrony.csv"]) if out else None
     )
     assembled = open_recording.pair(paths) if partner else open_recording.session(own)
-    gaze = assembled.recording.gaze
-    echo_notes(assembled.recording.notes)
-    if len(gaze) < 2:
-        raise HriError(f"{named}: synchrony needs the gaze of both self and the partner")
-    parameters = SynchronyParameters.pick(config)
-    pair = measure_pair(gaze[Agent.SELF], gaze[Agent.PARTNER], parameters)
-    facts = pair.summary()
-    counts = ", ".join(f"{count} {status}" for status, count in facts["statuses"].items())
-    if not pair.windows["synchrony"].notna().any():
+    recording, gaze = assembled.recording, assembled.recording.gaze
+    echo_notes(recording.notes)
+    parameters = SynchronyParameters.pick({**recording.implied_settings, **config})
+    rays = looks = None
+    if len(gaze) == len(Agent):
+        rays = measure_pair(gaze[Agent.SELF], gaze[Agent.PARTNER], parameters)
+    if has_both_looks(recording):
+        looks = measure_looks(recording, parameters)
+    measured = {"synchrony": rays, "joint_attention": looks}
+    facts = {measure: pair.summary() for measure, pair in measured.items() if pair}
+    if not facts:
         raise HriError(
-            f"{named}: no window has a value ({counts or 'there is none'}). Both need valid, "
-            f"moving gaze for well over the {parameters.window_s:g} s of a window"
+            f"{named}: synchrony needs the gaze of both self and the partner, or their looks"
         )
-    click.echo(f"windows:   {counts}\n{_in_words(facts)}")
+    if all(isnan(own[measure]) for measure, own in facts.items()):
+        need = f"valid, moving gaze for well over the {parameters.window_s:g} s of a window"
+        raise HriError(
+            f"{named}: no window has a value ({_counts(next(iter(facts.values())))}). Both need "
+            f"{need if rays else 'looks over the same 12 s or more, on one clock'}"
+        )
+    click.echo("\n\n".join(_in_words(measure, own) for measure, own in facts.items()))
     if results:
-        files: dict[str, Any] = {"synchrony.csv": pair.windows, "synchrony.svg": pair.plot()}
-        results.write(files, facts | {"parameters": parameters.model_dump()})
+        from hri_active_inference.evaluation.pair_plot import plot
+
+        windows = joined(rays.windows if rays else None, looks.windows if looks else None)
+        index = facts.get("synchrony", {}) | {"joint_attention": facts.get("joint_attention")}
+        results.write(
+            {"synchrony.csv": windows, "synchrony.svg": plot(windows, facts)},
+            index | {"parameters": parameters.model_dump()},
+        )
         click.echo(f"wrote synchrony.csv, synchrony.svg and synchrony.json in {out}")
     else:
         click.echo("--out DIR writes every window as a table, and a plot")
 
 
-def _in_words(facts: dict[str, Any]) -> str:
-    lowest, highest = facts["chance_range"]
-    chance = f"{facts['chance']:.3f}, from {lowest:.3f} to {highest:.3f} with the partner shifted"
-    verdict = "above chance" if facts["above_chance"] else "not above chance"
-    lead = "neither, reliably" if facts["above_chance"] else f"unknown, as synchrony is {verdict}"
-    if facts["leader"]:
-        lead = f"{facts['leader']}, by {abs(facts['lag_s']):.2f} s"
-    return (
-        f"synchrony: {facts['synchrony']:.3f}, {verdict}\n"
-        f"chance:    {chance if lowest <= highest else 'unknown'}\n"
-        f"leads:     {lead}"
+def _counts(facts: dict[str, Any]) -> str:
+    counts = (f"{count} {status}" for status, count in facts["statuses"].items())
+    return ", ".join(counts) or "there is none"
+
+
+def _in_words(measure: str, facts: dict[str, Any]) -> str:
+    name = measure.replace("_", " ")
+    lines = {"windows": _counts(facts), name: "unknown"}
+    if not isnan(facts[measure]):
+        lowest, highest = facts["chance_range"]
+        chance = (
+            f"{facts['chance']:.3f}, from {lowest:.3f} to {highest:.3f} with the partner shifted"
+        )
+        verdict = "above chance" if facts["above_chance"] else "not above chance"
+        lines[name] = f"{facts[measure]:.3f}, {verdict}"
+        lines["chance"] = chance if lowest <= highest else "unknown"
+        lines["leads"] = (
+            _lead(facts) if facts["above_chance"] else f"unknown, as {name} is {verdict}"
+        )
+    if facts.get("bids") is not None:
+        response = "unknown" if isnan(facts["response"]) else f"{facts['response']:.3f}"
+        lines["answers"] = (
+            f"{response} over {facts['bids']} bids, where 0.5 is chance. The robot's head followed "
+            "the partner, so only this tells of the partner"
+        )
+    width = len(name) + 2
+    return "\n".join(f"{label + ':':{width}}{text}" for label, text in lines.items())
+
+
+def _lead(facts: dict[str, Any]) -> str:
+    leader = facts["leader"]
+    if "lag_s" in facts:
+        return f"{leader}, by {abs(facts['lag_s']):.2f} s" if leader else "neither, reliably"
+    own, other = (
+        f"{facts[f'{side}_led']} times ({facts[f'{side}_led_by_chance']:.0f} by chance)"
+        for side in ("self", "partner")
     )
+    return f"{leader or 'neither, reliably'}; self was first {own}, the partner {other}"

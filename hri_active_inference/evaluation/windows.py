@@ -1,4 +1,4 @@
-"""A recording's synchrony: as it was measured live, or else measured again from its gaze."""
+"""A recording's synchrony: as it was measured live, or else measured again from gaze and looks."""
 
 from bisect import bisect_right
 
@@ -7,6 +7,7 @@ from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.recordings import Recording
 from hri_active_inference.session import WindowSource
 from hri_active_inference.session.windows import WindowLog
+from hri_active_inference.values import Glance, Look
 
 from .recorded_settings import Config, is_as_recorded, synchrony_settings
 
@@ -16,10 +17,14 @@ def uses_recorded_windows(recording: Recording, config: Config) -> bool:
     return bool(recording.windows) and is_as_recorded(recording, config, "synchrony")
 
 
+def can_be_measured(recording: Recording) -> bool:
+    return bool(recording.gaze or recording.of(Look))
+
+
 def windows_of(recording: Recording, config: Config) -> WindowSource | None:
     if uses_recorded_windows(recording, config):
         return WindowLog(recording.windows)
-    return MeasuredWindows(recording, config) if recording.gaze else None
+    return MeasuredWindows(recording, config) if can_be_measured(recording) else None
 
 
 class MeasuredWindows:
@@ -46,5 +51,9 @@ class MeasuredWindows:
             engine = synchrony.Engine(SynchronyParameters.pick(self._runs[run].parameters))
             for agent, stream in self._recording.gaze.items():
                 engine.add(agent, stream[stream.stamp_ns >= self._starts[run]] if run else stream)
+            for value in self._recording.other_inputs:
+                is_heard = not run or value.stamp_ns >= self._starts[run]
+                if is_heard and isinstance(value, Look | Glance):
+                    engine.note(value)
             self._engines = {n: e for n, e in self._engines.items() if n == run - 1} | {run: engine}
         return self._engines[run]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from hri_active_inference.values import Vectors
 
 _MAX_BYSTANDERS = 1000
+_SEAT_PICTURES = 500  # the partner's usual place is their mean over about so many
 SAME_HEAD_M = 0.12  # two ids this close are one face, as when an id outlives its last picture
 
 
@@ -21,6 +22,8 @@ class PartnerFace:
         self.problem = ""  # why the last choice found nobody
         self._same_place_m = same_place_m
         self._place: Vectors | None = None
+        self._seat: Vectors | None = None
+        self.pictures = 0  # in which the partner was found
         self._bystanders: dict[str, None] = {}  # oldest first
 
     def choose(self, positions: Mapping[str, Vectors]) -> str | None:
@@ -31,12 +34,20 @@ class PartnerFace:
             return None
         self.face_id, self.problem = candidates[0], ""
         self._place = positions[self.face_id]
+        self.pictures += 1
+        seat = self._place if self._seat is None else self._seat
+        self._seat = seat + (self._place - seat) / min(self.pictures, _SEAT_PICTURES)
         for face, position in positions.items():
             if math.dist(position, self._place) > SAME_HEAD_M:
                 self._bystanders[face] = None
         while len(self._bystanders) > _MAX_BYSTANDERS:
             del self._bystanders[next(iter(self._bystanders))]
         return self.face_id
+
+    def vacate(self) -> None:
+        """The partner has left. Anyone may now take over where they usually were."""
+        self._place = self._seat
+        self._bystanders.clear()
 
     @property
     def bystanders(self) -> list[str]:

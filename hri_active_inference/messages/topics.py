@@ -9,6 +9,7 @@ from hri_active_inference.values import (
     Agent,
     Answer,
     Claim,
+    Glance,
     Intention,
     Look,
     Notice,
@@ -57,6 +58,7 @@ SETTINGS = _topic("settings", Settings, "input", latched=True)
 SENSING = _topic("touch_sensing", TouchSensing, "input")
 NOTICES = _topic("notices", Notice, "input")
 LOOKS = _topic("looks", Look, "input")
+GLANCES = _topic("glances", Glance, "input")
 CLAIMS = _topic("claims", Claim, "input")
 OBJECT_CHANGES = _topic("object_changes", ObjectChange, "input")
 GAZE_TRUST = _topic("gaze_trust", TrustUpdate, "input")

@@ -1,4 +1,4 @@
-"""Two gaze streams in, one window of synchrony out for each hop."""
+"""Two partners' gaze and looks in, one window of synchrony out for each hop."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -14,6 +14,7 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import decode, decode_gaze, encode, topics
 from hri_active_inference.parameters.nodes import DeliveryParameters
 from hri_active_inference.parameters.synchrony import SynchronyParameters
+from hri_active_inference.session.arrival import stamped
 from hri_active_inference.srv import ApplySettings
 from hri_active_inference.stamps import to_ns, to_seconds
 from hri_active_inference.values import Agent, Settings, new_run_id
@@ -28,22 +29,34 @@ _MAX_QUEUED = 20_000  # samples of one stream between two windows
 
 
 @dataclass
-class _Inbox:
-    """One stream's messages, kept serialised until a window needs them."""
-
-    queued: list[bytes] = field(default_factory=list)
+class _Queue:
+    queued: list[Any] = field(default_factory=list)
     received: int = 0
     dropped: int = 0
-    newest_ns: int | None = None
-    recent: int = 0  # these two count from the last diagnostics on
-    recent_valid: int = 0
 
-    def put(self, message: bytes) -> None:
+    def put(self, message: Any) -> None:
         self.received += 1
         if len(self.queued) < _MAX_QUEUED:
             self.queued.append(message)
         else:
             self.dropped += 1
+
+
+class _Looks(_Queue):
+    def take(self, now_ns: int, until_ns: float) -> list[Any]:
+        values, self.queued = [stamped(value, now_ns) for value in self.queued], []
+        timely = [value for value in values if value.stamp_ns <= until_ns]
+        self.dropped += len(values) - len(timely)
+        return timely
+
+
+@dataclass
+class _Inbox(_Queue):
+    """One stream's messages, kept serialised until a window needs them."""
+
+    newest_ns: int | None = None
+    recent: int = 0  # these two count from the last diagnostics on
+    recent_valid: int = 0
 
     def take(self, until_ns: float) -> GazeStream:
         messages, self.queued = self.queued, []
@@ -81,11 +94,16 @@ class SynchronyNode(ManagedNode):
         self._announce(self.now_ns())
         self._inboxes = {agent: _Inbox() for agent in Agent}
         self._ignored = self._ignored_before = self._ignored_reported = 0
+        self._looks = _Looks()
         self._begin()
         qos = wire.RELIABLE if self.settings.lossless else wire.SENSOR
-        self._gaze = [
+        self._inputs = [
             self.subscribe(topics.GAZE[agent], inbox.put, qos=qos, raw=True, expect="messages")
             for agent, inbox in self._inboxes.items()
+        ]
+        self._inputs += [
+            self.subscribe_values(topic, self._looks.put, expect="nothing")
+            for topic in (topics.LOOKS, topics.GLANCES)
         ]
         self.add_timer(_POLL_S, self._tick)
         self.serve("~/apply_settings", ApplySettings, self._apply_settings)
@@ -126,7 +144,7 @@ class SynchronyNode(ManagedNode):
         if now_ns == 0 or (self._newest and now_ns < self._engine.next_close_ns):
             return
         self._announce(now_ns)
-        for subscription in self._gaze:
+        for subscription in self._inputs:
             wire.drain(subscription)
         until_ns = inf if self.settings.lossless else now_ns + _MAX_LEAD_NS
         for agent, inbox in self._inboxes.items():
@@ -135,8 +153,11 @@ class SynchronyNode(ManagedNode):
                 if self._since_ns:
                     samples = samples[samples.stamp_ns >= self._since_ns]
                 self._engine.add(agent, samples)
-        received = sum(inbox.received for inbox in self._inboxes.values())
-        dropped = sum(inbox.dropped for inbox in self._inboxes.values())
+        for value in self._looks.take(now_ns, until_ns):
+            if value.stamp_ns >= self._since_ns:
+                self._engine.note(value)
+        queues = [*self._inboxes.values(), self._looks]
+        received, dropped = sum(q.received for q in queues), sum(q.dropped for q in queues)
         self._ignored = self._ignored_before + self._engine.ignored + dropped
         for window in self._engine.close(now_ns):
             # A simulated clock may start at zero.
@@ -174,8 +195,9 @@ class SynchronyNode(ManagedNode):
         if self._ignored > self._ignored_reported:
             self.health.problem(
                 "samples_ignored",
-                f"{self._ignored - self._ignored_reported} gaze samples came too late, too early "
-                "or too fast; run `hri-aif doctor`, or raise gaze_allowance_s",
+                f"{self._ignored - self._ignored_reported} gaze samples or looks came too late, "
+                "too early or too fast; run `hri-aif doctor`, or raise gaze_allowance_s or "
+                "look_delay_s",
             )
             self._ignored_reported = self._ignored
         return reported

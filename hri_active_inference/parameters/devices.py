@@ -131,10 +131,25 @@ class CameraParameters(Parameters):
     )
 
 
+class IdentityParameters(Parameters):
+    """Camera and ROS4HRI sources"""
+
+    stranger_after_s: float = setting(
+        5.0,
+        "A new face in the partner's place, after none for this long, is a stranger.",
+        unit="s",
+        ge=1,
+        le=1e6,
+    )
+
+
 class FaceParameters(Parameters):
     """ROS4HRI source"""
 
     face_id: str = setting("", "The partner's face. Empty is the first that is seen alone.")
+    follow_persons: bool = setting(
+        True, "Switch to the beliefs about whichever person ROS4HRI recognises in that face."
+    )
 
 
 class GazeTopicParameters(Parameters):

@@ -4,10 +4,12 @@ from typing import Literal
 
 from pydantic import model_validator
 
-from .base import Parameters, setting
+from .base import setting
+from .head import BidParameters
+from .scene import JointAttentionParameters
 
 
-class SynchronyParameters(Parameters):
+class SynchronyParameters(JointAttentionParameters, BidParameters):
     """Synchrony"""
 
     window_s: float = setting(3.0, "Length of a window.", unit="s", ge=0.5, le=30)
@@ -43,6 +45,44 @@ class SynchronyParameters(Parameters):
     )
     hand_weight: float = setting(
         0.0, "Weight of hand position in the calibrated index; gaze has 1.", ge=0, le=100
+    )
+    joint_weight: float = setting(
+        3.0,
+        "Weight of joint attention in the calibrated index, where both partners' looks are known; "
+        "gaze has 1.",
+        ge=0,
+        le=100,
+    )
+    look_delay_s: float = setting(
+        0.3,
+        "A window takes the looks up to this long before its end, as a look is known only once it "
+        "has lasted.",
+        unit="s",
+        ge=0,
+        le=5,
+    )
+    response_evidence_s: float = setting(
+        20.0,
+        "Time constant over which the answers to bids are averaged: longer is surer, and slower.",
+        unit="s",
+        ge=1,
+        le=600,
+    )
+    hold_s: float = setting(
+        6.0,
+        "While the calibrated index is unknown, γ rests on its last value, which fades to chance "
+        "over this time.",
+        unit="s",
+        ge=0,
+        le=30,
+    )
+    still_deg: float = setting(
+        0.03,
+        "For the calibrated index, a direction that strays from its mean by less than this over a "
+        "window (RMS) is frozen.",
+        unit="°",
+        ge=0,
+        le=5,
     )
     min_valid_share: float = setting(
         0.5, "A window with a smaller share of usable gaze is unknown.", ge=0.1, le=0.95

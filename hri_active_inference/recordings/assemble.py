@@ -8,7 +8,7 @@ from typing import Literal
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import to_ns, to_seconds
-from hri_active_inference.values import Agent, Settings
+from hri_active_inference.values import Agent, Glance, Look, Settings
 
 from . import clocks
 from .bags.bag import Bag, is_bag
@@ -52,6 +52,7 @@ class Opener:
     trials_offset: Offset = None
     partner_offset: Offset = None
     progress: bool = False
+    looks: Path | None = None
 
     def __call__(self, path: Path | str) -> Recording:
         return self.session(Path(path)).for_nodes().recording
@@ -64,7 +65,7 @@ class Opener:
             return self._finish(read_recording(path), 0)
         if path.exists() and not is_bag(path) and path.suffix != ".bag":
             recording = self._file(path, Agent.SELF)
-            if Agent.PARTNER not in recording.gaze:
+            if not clocks.side_span_ns(recording, Agent.PARTNER):
                 raise HriError(
                     f"{path}: this is one person's gaze, not a session; join it with the "
                     "partner's with `hri-aif import --self FILE --partner FILE`"
@@ -81,16 +82,20 @@ class Opener:
         sides: dict[Agent, Recording] = {}
         for agent, path in paths.items():
             sides[agent] = side = self._side(path, agent)
-            if len(side.gaze) == 2 and len({p.resolve() for p in paths.values()}) < len(paths):
+            has_both = all(clocks.side_span_ns(side, each) for each in Agent)
+            if has_both and len({p.resolve() for p in paths.values()}) < len(paths):
                 return self._finish(side, 0)
-        own = sides.get(Agent.SELF, Recording())
+        looks = [look for agent, side in sides.items() for look in side.looks_of(agent)]
+        own = sides.get(Agent.SELF, Recording()).with_looks(looks)
         return self._finish(
             replace(
                 own,
                 windows=(),
                 outputs=(),
                 gaze={
-                    agent: _own_stream(side, paths[agent], agent) for agent, side in sides.items()
+                    agent: _own_stream(side, paths[agent], agent)
+                    for agent, side in sides.items()
+                    if side.gaze or not side.looks_of(agent)
                 },
                 notes=list(dict.fromkeys(note for side in sides.values() for note in side.notes)),
             ),
@@ -105,14 +110,24 @@ class Opener:
             return read_inputs(bag, self.mapping)
 
     def _file(self, path: Path, agent: Agent) -> Recording:
-        from .gaze_files import read_gaze_file  # loads pandas
+        from .gaze_files import UnknownLayoutError, read_gaze_file  # loads pandas
+        from .looks import is_looks_table, read_looks
 
         fields = self.mapping.gaze_of(agent) or self.mapping.gaze
-        return read_gaze_file(path, fields, progress=self.progress).recording
+        try:
+            return read_gaze_file(path, fields, progress=self.progress).recording
+        except UnknownLayoutError:
+            if not is_looks_table(path):
+                raise
+        return read_looks(path)
 
     def aligned(self, recording: Recording, clock_offset_ns: int = 0) -> Recording:
         """With the partner's offset applied and the trials added. Refuses parts that never meet."""
         recording = self._align_partner(recording)
+        if self.looks:
+            from .looks import with_table_of_looks  # loads pandas
+
+            recording = with_table_of_looks(recording, self.looks, clock_offset_ns)
         if self.trials:
             return self._add_trials(recording, self.trials, clock_offset_ns)
         return recording
@@ -121,9 +136,9 @@ class Opener:
         return Assembled(self.aligned(recording, offset_ns), offset_ns)
 
     def _align_partner(self, recording: Recording) -> Recording:
-        if len(recording.gaze) < 2:
+        own, other = (clocks.side_span_ns(recording, agent) for agent in Agent)
+        if not (own and other):
             return recording
-        own, other = (clocks.stream_span_ns(recording.gaze[agent]) for agent in Agent)
         offset = self.partner_offset
         by_ns = own[0] - other[0] if offset == "start" else to_ns(offset or 0)
         other = (other[0] + by_ns, other[1] + by_ns)
@@ -137,21 +152,17 @@ class Opener:
         notes = [*recording.notes]
         if 2 * shared_ns < min(own[1] - own[0], other[1] - other[0]):
             notes.append(f"{spans}; are they on one clock?")
-        stream = recording.gaze[Agent.PARTNER]
-        moved = replace(stream, stamp_ns=stream.stamp_ns + by_ns) if by_ns else stream
-        if by_ns:  # what was measured and decided live was of other gaze
-            recording = replace(recording, windows=(), outputs=())
-        return replace(recording, gaze={**recording.gaze, Agent.PARTNER: moved}, notes=notes)
+        return replace(clocks.partner_shifted(recording, by_ns), notes=notes)
 
     def _add_trials(self, recording: Recording, path: Path, clock_offset_ns: int) -> Recording:
         from .trials import read_trials  # loads pandas
 
-        trials, gaze = read_trials(path), clocks.span_ns(Recording(recording.gaze))
+        trials = read_trials(path)
+        gaze = clocks.span_ns(Recording(recording.gaze, other_inputs=recording.of(Look)))
         if self.trials_offset != "start":
             trials = clocks.shifted(trials, clock_offset_ns + to_ns(self.trials_offset or 0))
-        elif recording.gaze:
-            leading = recording.gaze.get(Agent.SELF) or recording.gaze[Agent.PARTNER]
-            trials = clocks.shifted(trials, int(leading.stamp_ns[0]))
+        elif gaze:
+            trials = clocks.shifted(trials, (clocks.side_span_ns(recording, Agent.SELF) or gaze)[0])
         notes = [*recording.notes, *trials.notes]
         if gaze:
             outside = sum(
@@ -176,7 +187,9 @@ class Opener:
             recording,
             events=trials.events,
             touches=touches,
-            other_inputs=recording.of(Settings),
+            other_inputs=[
+                v for v in recording.other_inputs if isinstance(v, Settings | Look | Glance)
+            ],
             outputs=(),
             notes=notes,
         )

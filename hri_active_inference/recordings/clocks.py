@@ -8,7 +8,7 @@ import numpy as np
 
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import NS_PER_S
-from hri_active_inference.values import Stamps
+from hri_active_inference.values import Agent, Look, Stamps
 
 from .recording import Recording
 
@@ -34,12 +34,33 @@ def stream_span_ns(stream: GazeStream) -> Span:
 
 
 def span_ns(recording: Recording) -> Span | None:
-    """The first and last stamp of its gaze, events and touches."""
-    values: Sequence[Any] = [*recording.events, *(recording.touches or ())]
+    """The first and last stamp of its gaze, looks, events and touches."""
+    values: Sequence[Any] = [*recording.events, *(recording.touches or ()), *recording.of(Look)]
     stamps = [value.stamp_ns for value in values]
     for stream in filter(len, recording.gaze.values()):
         stamps += stream_span_ns(stream)
     return (min(stamps), max(stamps)) if stamps else None
+
+
+def side_span_ns(recording: Recording, agent: Agent) -> Span | None:
+    """Of one partner's gaze or, if there is none, of their looks."""
+    if agent in recording.gaze:
+        return stream_span_ns(recording.gaze[agent])
+    looks = recording.looks_of(agent)
+    return (looks[0].stamp_ns, looks[-1].stamp_ns + looks[-1].valid_for_ns) if looks else None
+
+
+def partner_shifted(recording: Recording, offset_ns: int) -> Recording:
+    """With the partner's gaze and looks moved, and without what was made of them live."""
+
+    def shift(value: Any) -> Any:
+        return replace(value, stamp_ns=value.stamp_ns + offset_ns)
+
+    if not offset_ns:
+        return recording
+    gaze = {a: shift(s) if a is Agent.PARTNER else s for a, s in recording.gaze.items()}
+    looks = [*recording.looks_of(Agent.SELF), *map(shift, recording.looks_of(Agent.PARTNER))]
+    return replace(recording.with_looks(looks), gaze=gaze, windows=(), outputs=())
 
 
 def shifted(recording: Recording, offset_ns: int) -> Recording:

@@ -45,6 +45,14 @@ class Recording:
         """Its other inputs of one kind."""
         return [value for value in self.other_inputs if isinstance(value, kind)]
 
+    def looks_of(self, agent: Agent) -> list[Look]:
+        return [look for look in self.of(Look) if look.who is agent]
+
+    def with_looks(self, looks: Iterable[Look]) -> "Recording":
+        """These in place of its own."""
+        others = [value for value in self.other_inputs if not isinstance(value, Look)]
+        return replace(self, other_inputs=by_stamp([*others, *looks]))
+
     def settings_of(self, node: str) -> list[Settings]:
         return [settings for settings in self.of(Settings) if settings.source == node]
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import NS_PER_S, to_ns, to_seconds
+from hri_active_inference.values import Agent
 
 from .recording import Recording
 
@@ -35,6 +36,7 @@ def describe_stream(stream: GazeStream) -> dict[str, Any]:
 def describe(recording: Recording) -> dict[str, Any]:
     return {
         "gaze": {agent.value: describe_stream(stream) for agent, stream in recording.gaze.items()},
+        "looks": {agent.value: len(recording.looks_of(agent)) for agent in Agent},
         "events": len(recording.events),
         "touches": None if recording.touches is None else len(recording.touches),
         "notes": list(recording.notes),
@@ -51,6 +53,8 @@ def in_words(facts: dict[str, Any]) -> list[str]:
             f"{gaze['start_s']:.3f} s, {rate}, {gaze['invalid_share']:.1%} invalid",
             f"{'':9}longest gap {gaze['longest_gap_s']:.2f} s; {', '.join(gaze['channels'])}",
         ]
+    if any(facts["looks"].values()):
+        lines.append("looks:   {self} of self, {partner} of the partner".format(**facts["looks"]))
     if facts["events"] or facts["touches"]:
         touches = "no record of" if facts["touches"] is None else facts["touches"]
         lines.append(f"trials:  {facts['events']} events, {touches} touches")

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from math import nan
+from math import isnan, nan
 from operator import attrgetter
 
 from hri_active_inference.stamps import to_ns
@@ -50,17 +50,30 @@ class DeliveredWindows:
         return self._source(stamp_ns - self._delivery_ns) if self._source else None
 
     def fresh(self, stamp_ns: int) -> tuple[Window | None, bool]:
-        """A window recent enough to speak for a stamp, and whether the due one is missing."""
+        """A window recent enough to speak for a stamp, and whether the due one is missing.
+
+        Its `value` is what sets γ.
+        """
         window = self.newest(stamp_ns)
         if window is None:
             return None, self._source is not None
         overdue_ns = stamp_ns - self._delivery_ns - window.closed_ns - window.hop_ns
-        return window if overdue_ns <= _MAX_OVERDUE_NS else None, overdue_ns >= 0
+        return _as_held(window) if overdue_ns <= _MAX_OVERDUE_NS else None, overdue_ns >= 0
 
     def has_lost_partner(self, now_ns: int, timeout_s: float) -> bool:
-        """Whether the partner's gaze was once seen and is now gone, allowing for a window's age."""
+        """Whether the partner's gaze was once seen and is now gone, allowing for a window's age.
+
+        Time for which self's camera was turned away on purpose does not count.
+        """
         window = self.newest(now_ns)
         if window is None or window.partner_seen_ns is None:
             return False
         usual_age_ns = window.closed_ns - window.end_ns + window.hop_ns + self._delivery_ns
-        return now_ns - usual_age_ns - window.partner_seen_ns > to_ns(timeout_s)
+        seen_ns = max(window.partner_seen_ns, window.turned_away_ns or 0)
+        return now_ns - usual_age_ns - seen_ns > to_ns(timeout_s)
+
+
+def _as_held(window: Window) -> Window:
+    # A publisher that knows nothing of `held` leaves it at 0, which a faded value never is.
+    is_held = isnan(window.value) and 0 < window.held <= 1
+    return replace(window, value=window.held) if is_held else window

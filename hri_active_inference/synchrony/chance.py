@@ -17,7 +17,7 @@ from .traces import Traces
 
 LANES = 64  # the partner's present window, then the last 63 that were kept
 _FEWEST_EARLIER = 10
-_OLDEST_NS = 120 * NS_PER_S  # after a longer pause it may well be another person
+OLDEST_NS = 120 * NS_PER_S  # after a longer pause it may well be another person
 # Near ties count in part, so that a rounding error cannot move the rank by a whole step.
 _TIE_SHARE_OF_SPREAD, _LEAST_TIE = 0.2, 1e-3
 
@@ -70,7 +70,7 @@ def _ranks(
         if isnan(own[window, 0, 0]):
             continue
         _put(other[window], kept, 0)
-        count, earliest_ns, latest_ns = 0, ends[window] - _OLDEST_NS, ends[window] - apart_ns
+        count, earliest_ns, latest_ns = 0, ends[window] - OLDEST_NS, ends[window] - apart_ns
         for pack in range(len(kept)):
             squared = many_pairs(own[window], kept[pack], radius)
             for place in range(WIDTH):

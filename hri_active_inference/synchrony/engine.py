@@ -11,10 +11,12 @@ from hri_active_inference.gaze.resample import LOOKBACK_NS, RATE_HZ, STEP_NS
 from hri_active_inference.jit import kernel
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S, to_ns
-from hri_active_inference.values import Agent, Stamps, Vectors
+from hri_active_inference.values import Agent, Glance, Look, Stamps, Vectors
 
+from .attention import Attention
 from .chance import ChanceRank
 from .fading import LATTICE_NS, Flags
+from .hold import Hold
 from .index import Calibrated, RunningMinMax
 from .own_axes import OwnAxes
 from .raw import raw_measures
@@ -35,7 +37,15 @@ ROW = np.dtype(
         ("lag_s", np.float64),
         ("valid_share", np.float64),
         ("partner_seen_ns", np.int64),
+        ("turned_away_ns", np.int64),
+        ("joint_attention", np.float64),
+        ("joint_lead", np.float64),
+        ("held", np.float64),
+        ("response", np.float64),
     ]
+)
+_UNKNOWN_ROW = np.array(
+    [tuple(NEVER if ROW[n].kind == "i" else np.nan for n in range(len(ROW)))], ROW
 )
 Rows = NDArray[np.void]
 
@@ -74,6 +84,9 @@ class Engine:
                 for weight in weights.values()
             ]
             self._index = Calibrated(channels, parameters.evidence_s)
+        self._hold = Hold(to_ns(parameters.hold_s) if parameters.index == "calibrated" else 0)
+        self._parameters = parameters
+        self._attention: Attention | None = None  # until a look comes, it would only cost time
         self._own_axes = OwnAxes()
         self._measured_ns = NEVER
         self._newest: Window | None = None
@@ -88,6 +101,12 @@ class Engine:
         if len(samples):
             self._own_axes.add(agent, samples)
             self.ignored += max([track.add(samples) for track in self._tracks[agent]])
+
+    def note(self, value: Look | Glance) -> None:
+        """Take a look or a turn of the robot's head, in any order. A late one counts from now."""
+        self._attention = self._attention or Attention(self._parameters)
+        self.received += 1
+        self.ignored += not self._attention.add(value)
 
     @property
     def next_close_ns(self) -> int:
@@ -112,21 +131,24 @@ class Engine:
         """Close windows in bulk, as rows of type `ROW`. The ends rise, past all earlier ones."""
         lattice = self._lattice(int(ends[-1]))
         times, keep = ends, np.zeros(len(ends), np.bool_)
-        if len(lattice):
-            times = np.union1d(ends, lattice)
+        if len(extra := self._hold.needs(self._measured_ns, ends)) or len(lattice):
+            times = np.unique(np.concatenate((ends, lattice, extra)))
             keep = np.zeros(len(times), np.bool_)
             keep[times.searchsorted(lattice)] = True
-        rows, size = np.empty(len(times), ROW), _BATCH_STEPS // self._steps
+        rows, size = _UNKNOWN_ROW.repeat(len(times)), _BATCH_STEPS // self._steps
         for first in range(0, len(times), size):
             batch = slice(first, first + size)
             self._fill(rows[batch], times[batch], keep[batch])
+        if self._attention:
+            self._attention.join(rows)
+        rows["held"] = self._hold.held(times, rows["value"].copy())
         self._measured_ns = int(ends[-1])
         for tracks in self._tracks.values():
             for track in tracks:
                 track.log.forget(self._measured_ns - self._memory_ns)
         if self._own_axes.is_needed:
             self._own_axes.forget(self._measured_ns)
-        return rows[times.searchsorted(ends)] if len(lattice) else rows
+        return rows[times.searchsorted(ends)] if len(times) > len(ends) else rows
 
     def _last_closed(self, now_ns: int) -> int:
         return (int(now_ns) - self._allowance_ns) // self._hop_ns * self._hop_ns
@@ -167,14 +189,15 @@ class Engine:
                 end + self._allowance_ns,
                 self._hop_ns,
                 Status(status),
-                value,
-                distance,
-                correlation,
-                lag_s,
-                share,
-                None if seen == NEVER else seen,
+                *measures,
+                partner_seen_ns=None if seen == NEVER else seen,
+                joint_attention=joint,
+                joint_lead=lead,
+                held=held,
+                response=response,
+                turned_away_ns=None if away == NEVER else away,
             )
-            for end, status, value, distance, correlation, lag_s, share, seen in rows.tolist()
+            for end, status, *measures, seen, away, joint, lead, held, response in rows.tolist()
         ]
         self._newest = windows[-1]
         return windows
@@ -212,4 +235,5 @@ def warm_up(parameters: SynchronyParameters) -> None:
     engine = Engine(parameters)
     ray = GazeStream(np.zeros(1, np.int64), np.ones((1, 3)), axes=GazeAxes.FRAME)
     engine.add(Agent.PARTNER, ray)
+    engine.note(Look(0, Agent.PARTNER, ""))
     engine.close(60 * NS_PER_S)

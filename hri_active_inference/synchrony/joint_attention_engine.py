@@ -8,8 +8,11 @@ the timing, so 0.5 is chance however many objects there are.
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count
 from math import exp, nan, sqrt
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +21,7 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.jit import inlined, kernel
 from hri_active_inference.parameters.scene import JointAttentionParameters
 from hri_active_inference.stamps import NS_PER_S
-from hri_active_inference.values import Agent, Stamps, Vectors
+from hri_active_inference.values import Agent, Look, Stamps, Vectors
 
 from .window import Status
 
@@ -30,11 +33,15 @@ LEAST_PAIRINGS = 10
 TIE = 0.02  # scores run from 0 to 2, and a smaller difference than this means nothing
 _KEPT = 1024  # ticks of history; after so many without a look, all is forgotten
 _LEAD_MEMORY_S = 30.0
-_NEVER = -(2**40)
+_NEVER, _FOR_EVER_NS = -(2**40), 2**63 - 1
+# An object's code is its class in the high bits, and in these its instance, or 0 for any.
+_INSTANCE_BITS = 32
+_INSTANCE = 2**_INSTANCE_BITS - 1
 
 _TICK = np.dtype([("object", np.int64), ("looked", np.int64), ("activity", np.float64)])
 _PARTNER = np.dtype(
-    [("object", np.int64), ("first", np.int64), ("looked", np.int64), ("led", np.float64)]
+    [(name, np.int64) for name in ("object", "until_ns", "first", "looked", "leads")]
+    + [("led", np.float64)]
 )
 _OK, _MISSING, _STALE, _WARMING_UP = map(
     int, (Status.OK, Status.MISSING, Status.STALE, Status.WARMING_UP)
@@ -71,21 +78,44 @@ class JointAttentionEngine:
             exp(-TICK_S / parameters.joint_evidence_s),
         )
         self._codes: dict[Hashable, int] = {}
-        self._changes: list[tuple[int, int, int]] = []  # stamp_ns, partner, object
+        # A heap of stamp_ns, order of arrival, partner, object and until_ns.
+        self._changes: list[tuple[int, int, int, int, int]] = []
+        self._arrivals = count()
         self._tick = _NEVER // 2  # before any stamp, and long after the last look
         self._history = np.zeros((2, _KEPT), _TICK)
-        self._partners = np.array([(NO_OBJECT, _NEVER, _NEVER, 0.0)] * 2, _PARTNER)
+        self._partners = np.array([(NO_OBJECT, 0, _NEVER, _NEVER, 0, 0.0)] * 2, _PARTNER)
         self._sums = np.zeros(1 + 2 * SHIFTS)
 
-    def look(self, agent: Agent, stamp_ns: int, object_id: Hashable | None) -> None:
+    def look(
+        self,
+        agent: Agent,
+        stamp_ns: int,
+        object_id: Hashable | None,
+        instance_id: str = "",
+        until_ns: int | None = None,
+    ) -> None:
         """From this stamp on, the agent looks at this object; with None, at none or unknown.
 
+        Two instances of an object differ, and a look that names no instance matches both.
         A change that comes after its time was measured counts from the next measurement on.
         """
         code = NO_OBJECT
         if object_id is not None:
-            code = self._codes.setdefault(object_id, len(self._codes))
-        self._changes.append((stamp_ns, int(agent is not Agent.SELF), code))
+            code = self._codes.setdefault(object_id, len(self._codes)) << _INSTANCE_BITS
+            code |= crc32(instance_id.encode(errors="replace"))
+        who, until_ns = int(agent is not Agent.SELF), _FOR_EVER_NS if until_ns is None else until_ns
+        heappush(self._changes, (stamp_ns, next(self._arrivals), who, code, until_ns))
+
+    def add(self, look: Look) -> None:
+        """The same for a `Look`. One that does not say whose it is, is ignored."""
+        if look.who:
+            until_ns = look.stamp_ns + look.valid_for_ns if look.valid_for_ns else None
+            self.look(look.who, look.stamp_ns, look.object_id or None, look.instance_id, until_ns)
+
+    @property
+    def leads(self) -> Vectors:
+        """How often so far self, and the partner, was at an object when the other came to it."""
+        return self._partners["leads"].astype(np.float64)
 
     def measure(self, stamps_ns: ArrayLike) -> JointAttention:
         """Joint attention at times that do not go back, within a call or between calls."""
@@ -98,11 +128,14 @@ class JointAttentionEngine:
             )
         status, (value, lead) = np.empty(len(ticks), np.uint8), np.empty((2, len(ticks)))
         if len(ticks):
-            self._changes.sort(key=lambda change: change[0])
-            changes = np.array(self._changes, np.int64).reshape(-1, 3)
+            due, last_ns = [], int(ticks[-1]) * TICK_NS
+            while self._changes and self._changes[0][0] <= last_ns:
+                due.append(heappop(self._changes))
+            changes = np.array(due, np.int64).reshape(-1, 5)
             state = self._history, self._partners, self._sums
             used = _run(*state, self._settings, self._tick, changes, ticks, status, value, lead)
-            del self._changes[:used]
+            for change in due[used:]:  # late, and no tick has passed since
+                heappush(self._changes, change)
             self._tick = int(ticks[-1])
         return JointAttention(stamps, status, value, lead)
 
@@ -131,7 +164,8 @@ def _run(
                 next_change = -(-changes[used, 0] // TICK_NS) if used < len(changes) else until
                 tick = max(tick, min(next_change, until))
             while used < len(changes) and changes[used, 0] <= tick * TICK_NS:
-                partners[changes[used, 1]].object = changes[used, 2]
+                partner = partners[changes[used, 2]]
+                partner.object, partner.until_ns = changes[used, 3], changes[used, 4]
                 used += 1
             _record(history, partners, tick, keep)
             _count_leads(history, partners, tick, lag)
@@ -182,6 +216,8 @@ def _record(history: Any, partners: Any, tick: int, keep: float) -> None:
     for who in range(2):
         partner, entry = partners[who], _at(history, who, tick)
         entry.activity = _faded(_at(history, who, tick - 1).activity, keep)
+        if partner.until_ns <= tick * TICK_NS:
+            partner.object = NO_OBJECT
         if partner.object != NO_OBJECT:
             entry.activity += 1
             partner.looked = tick
@@ -191,10 +227,15 @@ def _record(history: Any, partners: Any, tick: int, keep: float) -> None:
 
 
 @inlined
+def _is_same(a: int, b: int) -> bool:
+    return (a == b) | (a == b & ~_INSTANCE) | (a & ~_INSTANCE == b)
+
+
+@inlined
 def _recency(history: Any, who: int, tick: int, code: int, lag: int) -> float:
     """1 if `who` looked at the object at this tick, and less the longer before; 0 past the lag."""
     for back in range(lag + 1):
-        if _at(history, who, tick - back).object == code:
+        if _is_same(_at(history, who, tick - back).object, code):
             return 1 - back / (lag + 1)
     return 0.0
 
@@ -214,6 +255,7 @@ def _count_leads(history: Any, partners: Any, tick: int, lag: int) -> None:
         is_new = code != NO_OBJECT and _recency(history, who, tick - 1, code, lag) == 0
         if is_new and _recency(history, 1 - who, tick - 1, code, lag) > 0:
             other.led += 1
+            other.leads += 1
 
 
 @inlined

@@ -9,7 +9,7 @@ import numpy as np
 from hri_active_inference.parameters.scene import JointAttentionParameters
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S, to_ns
-from hri_active_inference.values import Agent
+from hri_active_inference.values import Agent, Stamps
 
 from .joint_attention_engine import JointAttention, JointAttentionEngine, JointAttentionError
 
@@ -37,13 +37,17 @@ def joint_attention(looks_a: Looks, looks_b: Looks, **params: Any) -> JointAtten
     if not a and not b:
         return engine.measure([])
     start_ns, end_ns = min(look[0] for look in a + b), max(look[1] for look in a + b)
+    return engine.measure(hops_between(start_ns, end_ns, hop_ns))
+
+
+def hops_between(start_ns: int, end_ns: int, hop_ns: int) -> Stamps:
     first, last = -(-start_ns // hop_ns), end_ns // hop_ns
     if last - first >= _MOST_VALUES:
         raise JointAttentionError(
             f"the looks run from {start_ns / NS_PER_S:g} s to {end_ns / NS_PER_S:g} s, which is "
             f"more than {_MOST_VALUES:,} hops; check the unit of time, and that both share a clock"
         )
-    return engine.measure(np.arange(first, last + 1, dtype=np.int64) * hop_ns)
+    return np.arange(first, last + 1, dtype=np.int64) * hop_ns
 
 
 def _sorted(name: str, looks: Looks) -> list[tuple[int, int, Hashable]]:

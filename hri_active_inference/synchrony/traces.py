@@ -1,7 +1,7 @@
 """One partner's movement in each of a run of windows, and whether it can be compared."""
 
 from dataclasses import dataclass
-from math import isnan
+from math import isnan, radians
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +44,9 @@ class Track:
         self._mirrored = agent is Agent.PARTNER and parameters.arrangement == "facing"
         self._timeout_ns = to_ns(parameters.gaze_timeout_s)
         self._min_share = parameters.min_valid_share
+        # Only a rank makes much of little: the size of a movement does not count in it.
+        is_ranked = channel.endswith("direction") and parameters.index == "calibrated"
+        self._still = radians(parameters.still_deg) if is_ranked else 0.0
         self._layout: Layout | None = None
         self._turns: Vectors | None = None
 
@@ -67,7 +70,8 @@ class Track:
         if (turns := self._turns) is not None:
             turn(positions, turns)
         velocities, share = differentiate(positions)
-        status, seen = _judge(*samples, ends, share, self._min_share, self._timeout_ns)
+        limits = self._min_share, self._timeout_ns, self._still
+        status, seen = _judge(*samples, ends, positions, share, *limits)
         return Traces(positions, velocities, share, status, seen, turns)
 
     def _turns_for(self, layouts: list[Layout]) -> Vectors | None:
@@ -106,9 +110,11 @@ def _judge(
     values: Vectors,
     changed: Stamps,
     ends: Stamps,
+    positions: Vectors,
     share: Vectors,
     min_share: float,
     timeout_ns: int,
+    still: float,
 ) -> tuple[Statuses, Stamps]:
     """Each window's status, and when the stream last changed."""
     status, seen = np.empty(len(ends), np.int64), np.empty(len(ends), np.int64)
@@ -123,7 +129,21 @@ def _judge(
             verdict = Status.FROZEN
         elif changed[row] < recent_ns or share[window] < min_share:
             verdict = Status.TOO_FEW_VALID
+        elif _variance(positions[window]) < still**2:  # only the noise of a sensor at rest
+            verdict = Status.FROZEN
         else:
             verdict = Status.OK
         status[window] = verdict.value
     return status, seen
+
+
+@kernel
+def _variance(vectors: Vectors) -> float:
+    """The mean squared distance from their mean, of the vectors that are known."""
+    x = y = z = squares = count = 0.0
+    for i in range(len(vectors)):
+        if not isnan(vectors[i, 0]):
+            x, y, z = x + vectors[i, 0], y + vectors[i, 1], z + vectors[i, 2]
+            squares += vectors[i, 0] ** 2 + vectors[i, 1] ** 2 + vectors[i, 2] ** 2
+            count += 1
+    return max(0.0, squares / count - (x * x + y * y + z * z) / count**2)

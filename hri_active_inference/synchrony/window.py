@@ -37,6 +37,8 @@ class Window:
     joint_attention: float = nan
     joint_lead: float = nan
     held: float = nan
+    response: float = nan
+    turned_away_ns: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

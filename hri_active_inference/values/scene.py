@@ -25,6 +25,25 @@ class ObjectState(IntEnum):
     GONE = 5
 
 
+class Purpose(IntEnum):
+    UNKNOWN = 0
+    FACE = 1
+    FOLLOW = 2
+    BID = 3
+    TARGET = 4
+    TABLE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Glance:
+    stamp_ns: int
+    purpose: Purpose
+    object_id: str = ""
+    instance_id: str = ""
+    alternatives: tuple[str, ...] = ()
+    hides_partner_ns: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Look:
     stamp_ns: int

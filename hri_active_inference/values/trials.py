@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from .agent import Agent
 from .pose import Pose
-from .scene import Claim, Look, ObjectChange, TrustUpdate
+from .scene import Claim, Glance, Look, ObjectChange, TrustUpdate
 
 RECORDER = "recorder"  # as the `source` of what a recording says of itself
 
@@ -153,6 +153,7 @@ Input = (
     | Settings
     | TrustUpdate
     | TouchSensing
+    | Glance
     | Look
     | Claim
     | ObjectEvent

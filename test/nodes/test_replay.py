@@ -2,9 +2,11 @@ import signal
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import pytest
 from support.cli import hri_aif, refusal
 from support.data import public_data
+from support.looks import as_looks, later, wandering
 from support.recordings import values_in
 from support.replaying import (
     assert_same_decisions,
@@ -27,7 +29,7 @@ from hri_active_inference.recordings import (
 )
 from hri_active_inference.simulation.sessions import simulate_pair
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.values import Settings
+from hri_active_inference.values import Agent, Glance, Look, Purpose, Settings
 
 
 def start_nodes(graph, recording):
@@ -83,6 +85,22 @@ def test_recorded_beliefs_and_changes_of_settings_are_followed_with_no_gaze(tmp_
     assert live.action.tolist() == [1, 1, 0, 1]
     assert live.gamma.tolist() == [0.45, 0.2, 0.45, 0.45]
     assert_same_decisions(live, evaluated(tmp_path / "bag", tmp_path / "offline"))
+
+
+def test_looks_and_bids_with_no_rays_set_gamma_as_they_do_offline(graph, tmp_path):
+    own = wandering(1, 16, start=11)
+    bid = Glance(to_ns(26), Purpose.BID, "toy1", alternatives=("toy2", "toy3"))
+    answer = Look(to_ns(27.6), Agent.PARTNER, "toy1", valid_for_ns=to_ns(0.3))
+    looks = sorted([*as_looks(own, later(own, 0.4)), bid, answer], key=lambda v: v.stamp_ns)
+    events = [event(at_s, f"e{at_s}", duration_s=0.5) for at_s in (15, 25, 27, 29)]
+    write_bag(tmp_path / "bag", Recording(events=events, touches=[], other_inputs=looks))
+    start_nodes(graph, read_bag(tmp_path / "bag"))
+    windows = check_running_nodes_agree_with_evaluate(graph, tmp_path / "bag", tmp_path, 50)
+    unknown, joint, held, answered = evaluated(tmp_path / "bag", tmp_path / "again").synchrony
+    assert np.isnan(unknown)
+    assert min(joint, held) > 0.8
+    newest = next(w for w in windows[::-1] if w.closed_ns <= to_ns(28.95))
+    assert answered == pytest.approx(newest.response)
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def assert_same_decisions(live, offline):
         np.testing.assert_allclose(live[column], offline[column], atol=1e-4, err_msg=column)
 
 
-def check_running_nodes_agree_with_evaluate(graph, bag, folder):
+def check_running_nodes_agree_with_evaluate(graph, bag, folder, least_known=300):
     """The nodes must have been started with `node_parameters` for this bag."""
     from hri_active_inference.nodes.tools.replay import Replay
 
@@ -45,5 +45,7 @@ def check_running_nodes_agree_with_evaluate(graph, bag, folder):
     with Bag(folder / "outputs") as outputs:
         windows = values_in(outputs, "/synchrony")
     offline = MeasuredWindows(recording, {})
-    assert sum(window.status is Status.OK for window in windows) > 300
-    assert list(map(repr, windows)) == [repr(offline(window.closed_ns)) for window in windows]
+    assert sum(window.status is Status.OK for window in windows) > least_known
+    for window in windows:
+        assert repr(window) == repr(offline(window.closed_ns))
+    return windows

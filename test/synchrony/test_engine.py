@@ -106,7 +106,7 @@ def test_late_samples_are_counted_and_change_nothing():
     engine.close(20 * SECOND + SECOND // 10)
     engine.add(Agent.PARTNER, late)
     assert (engine.received, engine.ignored) == (len(a) + len(b) + len(late), len(late))
-    assert engine.newest(21 * SECOND) == plain.newest(21 * SECOND)
+    assert repr(engine.newest(21 * SECOND)) == repr(plain.newest(21 * SECOND))
 
 
 def test_a_jump_of_years_gives_only_the_last_ten_seconds():

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from support.data import public_data
+from support.looks import later, wandering
 
 from benchmarks.joint_attention_quality import separation
 from hri_active_inference.errors import HriError
@@ -8,20 +9,6 @@ from hri_active_inference.parameters.scene import JointAttentionParameters
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import JointAttentionEngine, Status, joint_attention
 from hri_active_inference.values import Agent
-
-
-def wandering(seed, seconds=300, objects=8, start=0.0, favour=1.0):
-    random, looks, now = np.random.default_rng(seed), [], start
-    liking = favour ** np.arange(objects)
-    while now < start + seconds:
-        end = now + random.uniform(0.3, 2)
-        looks.append((now, end, f"toy{random.choice(objects, p=liking / liking.sum())}"))
-        now = end + random.uniform(0.01, 0.4)
-    return looks
-
-
-def later(looks, seconds):
-    return [(start + seconds, end + seconds, name) for start, end, name in looks]
 
 
 @pytest.mark.parametrize(("toys", "least_auc"), [(24, 0.87), (3, 0.70)])

@@ -28,19 +28,20 @@ class CameraGaze(TfSource[Callable[[], Picture]]):
     def __init__(self, context: TfContext, estimator: GazeEstimator) -> None:
         super().__init__(context)
         self._estimator = estimator
+        self.partner = PartnerFace()
 
     def put(self, stamp_ns: int, optical_frame: str, picture: Callable[[], Picture]) -> None:
         self._waiting.append((stamp_ns, optical_frame, picture))
 
     def _begin(self) -> None:
-        self._partner, self._tracks = PartnerFace(), _Tracks()
+        self.partner, self._tracks = PartnerFace(), _Tracks()
         self._steady = HeadMotionFilter()
 
     def _look(self, stamp_ns: int, sensor: Transform, seen: Callable[[], Picture]) -> Channels:
         picture = seen()
         faces = self._estimator.faces(picture)
         places = self._tracks.name(stamp_ns, [sensor.point(face.position) for face in faces])
-        partner = self._partner.choose(places)
+        partner = self.partner.choose(places)
         if partner is None:
             raise DeviceError(self._why_nobody(len(faces)))
         look = self._estimator.look(picture, faces[list(places).index(partner)])
@@ -55,7 +56,7 @@ class CameraGaze(TfSource[Callable[[], Picture]]):
     def _why_nobody(self, faces: int) -> str:
         if not faces:
             return "no face is seen"
-        if not self._partner.face_id:
+        if not self.partner.face_id:
             return "several faces are seen; the partner is the first that is seen alone"
         return (
             "nobody new is seen where the partner last was; for another partner, deactivate and "

@@ -23,11 +23,13 @@ from hri_active_inference.nodes.common.tf import listen_to_tf
 from hri_active_inference.parameters.devices import (
     CameraParameters,
     FixedFrameParameters,
+    IdentityParameters,
     SourceParameters,
     WhoseGazeParameters,
 )
 from hri_active_inference.values import Agent, Vectors
 
+from .partner_switch import PartnerSwitch
 from .source import SourceNode
 
 # A computer that cannot keep up skips images rather than falls behind.
@@ -36,7 +38,11 @@ _NEWEST = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class CameraGazeNodeSettings(
-    SourceParameters, WhoseGazeParameters, FixedFrameParameters, CameraParameters
+    SourceParameters,
+    WhoseGazeParameters,
+    FixedFrameParameters,
+    CameraParameters,
+    IdentityParameters,
 ):
     pass
 
@@ -57,6 +63,8 @@ class CameraGazeNode(SourceNode):
             self.subscribe("camera_info", self._on_info, CameraInfo, _NEWEST)
         # A best-effort reader loses most images that are sent in many pieces.
         MatchingSubscription(self, "image", self._put, Image, depth=_DEPTH, expect="messages")
+        if self.agents() == [Agent.PARTNER]:
+            PartnerSwitch(self, lambda: self._camera.partner)
 
     def source(self, agent: Agent) -> GazeSource:
         self._camera = CameraGaze(self.tf_context(agent), self._estimator)

@@ -9,16 +9,18 @@ from hri_active_inference.nodes.common.tf import listen_to_tf
 from hri_active_inference.parameters.devices import (
     FaceParameters,
     FixedFrameParameters,
+    IdentityParameters,
     SourceParameters,
     WhoseGazeParameters,
 )
 from hri_active_inference.values import Agent
 
+from .partner_switch import PartnerSwitch, Persons
 from .source import SourceNode
 
 
 class Ros4HriNodeSettings(
-    SourceParameters, WhoseGazeParameters, FixedFrameParameters, FaceParameters
+    SourceParameters, WhoseGazeParameters, FixedFrameParameters, FaceParameters, IdentityParameters
 ):
     pass
 
@@ -30,6 +32,9 @@ class Ros4HriNode(SourceNode):
 
     def connect(self) -> None:
         listen_to_tf(self, self.tree, self._on_tf)
+        if self.agents() == [Agent.PARTNER]:
+            person_of = Persons(self).of if self.settings.follow_persons else None
+            PartnerSwitch(self, lambda: self._faces.partner, person_of)
 
     def source(self, agent: Agent) -> GazeSource:
         self._faces = FaceFrames(self.tf_context(agent), self.settings.face_id)

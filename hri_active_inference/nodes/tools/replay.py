@@ -25,7 +25,7 @@ from hri_active_inference.evaluation.recorded_settings import (
     inference_settings,
     synchrony_settings,
 )
-from hri_active_inference.evaluation.windows import uses_recorded_windows
+from hri_active_inference.evaluation.windows import can_be_measured, uses_recorded_windows
 from hri_active_inference.messages import decode, encode, encode_gaze, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.recordings import BagWriter, Recording
@@ -34,7 +34,7 @@ from hri_active_inference.session.arrival import as_sent
 from hri_active_inference.srv import ApplySettings, GetProgress
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import Window
-from hri_active_inference.values import Action, Input, Intention, Output, Settings
+from hri_active_inference.values import Action, Glance, Input, Intention, Look, Output, Settings
 
 from .private_graph import PrivateGraph
 
@@ -58,7 +58,7 @@ def node_parameters(recording: Recording, config: Config) -> dict[str, dict[str,
 
 
 def _is_measured(recording: Recording, config: Config) -> bool:
-    return bool(recording.gaze) and not uses_recorded_windows(recording, config)
+    return can_be_measured(recording) and not uses_recorded_windows(recording, config)
 
 
 class Replay:
@@ -84,7 +84,8 @@ class Replay:
         closings = sorted(trial.outcome.stamp_ns for trial in self._expected.trials)
         self._closings = deque(closings)
         stamps = [int(s.stamp_ns[i]) for s in recording.gaze.values() if len(s) for i in (0, -1)]
-        stamps += [event.stamp_ns for event in recording.events] + closings
+        self._looks = [value for value in self._inputs if isinstance(value, Look | Glance)]
+        stamps += [value.stamp_ns for value in (*recording.events, *self._looks)] + closings
         self._start_ns = self._now_ns = max(1, min(stamps) - _LEAD_IN_NS)
         self._end_ns = max(stamps)
         self._outputs: list[Output] = []
@@ -128,11 +129,9 @@ class Replay:
             for topic in _OUTPUTS[node]:
                 graph.wait_heard(f"/{node}", topic, by=2 if topic == topics.SYNCHRONY else 1)
         for topic in inputs:
-            # The player hears the windows too.
-            least, heard_by = (
-                1 + (topic == topics.SYNCHRONY),
-                self._publishers[topic].get_subscription_count,
-            )
+            # The player hears the windows too, and the synchrony node the looks.
+            twice = (topics.LOOKS, topics.GLANCES) if self._is_measured else (topics.SYNCHRONY,)
+            least, heard_by = 1 + (topic in twice), self._publishers[topic].get_subscription_count
             graph.wait(lambda: heard_by() >= least, f"a subscriber to {topic}")  # noqa: B023
 
     def _stream(self) -> Iterator[tuple[int, str, bytes]]:
@@ -243,11 +242,11 @@ class Replay:
 
         faults = []
         if self._window:
-            sent = sum(map(len, self._recording.gaze.values()))
+            sent = sum(map(len, self._recording.gaze.values())) + len(self._looks)
             if lost := sent - self._window.samples_received:
-                faults.append(f"{lost} of {sent} gaze samples were lost")
+                faults.append(f"{lost} of {sent} gaze samples and looks were lost")
             if ignored := self._window.samples_ignored:
-                faults.append(f"{ignored} gaze samples came too late or too fast")
+                faults.append(f"{ignored} gaze samples or looks came too late or too fast")
         if list(map(facts, trials)) != list(map(facts, self._expected.trials)):
             faults.append("touches were lost")
         if faults:

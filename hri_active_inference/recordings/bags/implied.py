@@ -24,7 +24,13 @@ from hri_active_inference.values import (
 )
 
 # These turn off the rules that came after version 1, so that its bags give what they gave.
-FIRST_VERSION_SETTINGS = {"late_takes": False, "needs_gaze": False, "break_ties": False}
+FIRST_VERSION_SETTINGS = {
+    "late_takes": False,
+    "needs_gaze": False,
+    "break_ties": False,
+    "hold_s": 0.0,
+    "still_deg": 0.0,
+}
 _LONGEST_DELAY_NS = to_ns(10.0)  # events recorded later than this are on another clock
 _ALLOWANCE_NS = to_ns(SessionParameters.model_fields["touch_allowance_s"].default)
 

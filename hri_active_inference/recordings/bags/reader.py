@@ -13,7 +13,7 @@ from hri_active_inference.recordings import clocks
 from hri_active_inference.recordings.mapping import GazeFields, SourceMap
 from hri_active_inference.recordings.recording import Recording, by_stamp
 from hri_active_inference.stamps import to_seconds
-from hri_active_inference.values import Agent, ObjectEvent, Settings, Stamps
+from hri_active_inference.values import Agent, Look, ObjectEvent, Settings, Stamps
 
 from . import tf_gaze
 from .bag import Bag
@@ -42,7 +42,8 @@ def read_bag(
 
 
 def refuse_empty(recording: Recording) -> None:
-    if not (recording.gaze or recording.events or recording.touches or recording.of(Settings)):
+    others = recording.of(Settings) or recording.of(Look)
+    if not (recording.gaze or recording.events or recording.touches or others):
         raise HriError(
             "it holds no gaze, events or touches that are recognised; `hri-aif info` lists its "
             "topics, and drafts a mapping for --map"

@@ -1,0 +1,44 @@
+"""The last known value, fading to chance while the index is unknown."""
+
+from math import isnan
+
+import numpy as np
+
+from hri_active_inference.gaze.log import NEVER
+from hri_active_inference.jit import kernel
+from hri_active_inference.values import Stamps, Vectors
+
+from .fading import LATTICE_NS
+
+
+class Hold:
+    """held = 0.5 + (last − 0.5)·(1 − (age / hold)²), and unknown from `hold_ns` on.
+
+    Only values on the lattice are remembered, so it does not matter which windows are asked for.
+    """
+
+    def __init__(self, hold_ns: int) -> None:
+        self._hold_ns = hold_ns
+        self._last_ns, self._last = np.full(1, NEVER, np.int64), np.zeros(1)
+
+    def needs(self, after_ns: int, ends: Stamps) -> Stamps:
+        """The lattice points past `after_ns` whose values these windows may have to hold."""
+        first = max(after_ns, int(ends[0]) - self._hold_ns) // LATTICE_NS + 1
+        stop = int(ends[-1]) // LATTICE_NS + 1 if self._hold_ns else first
+        return np.arange(first, stop, dtype=np.int64) * LATTICE_NS
+
+    def held(self, ends: Stamps, values: Vectors) -> Vectors:
+        return _held(ends, values, self._last_ns, self._last, self._hold_ns)
+
+
+@kernel
+def _held(ends: Stamps, values: Vectors, last_ns: Stamps, last: Vectors, hold_ns: int) -> Vectors:
+    held = values.copy()
+    for window in range(len(ends)):
+        if not isnan(values[window]):
+            if ends[window] % LATTICE_NS == 0:
+                last_ns[0], last[0] = ends[window], values[window]
+        elif last_ns[0] > ends[window] - hold_ns:
+            age = (ends[window] - last_ns[0]) / hold_ns
+            held[window] = 0.5 + (last[0] - 0.5) * (1 - age**2)
+    return held
