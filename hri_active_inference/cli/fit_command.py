@@ -9,12 +9,6 @@ from hri_active_inference.evaluation.fitting import INDEX, fit
 
 from .study_options import finish, show_table, study_options
 
-_SHOWN = [
-    *("participant", "trials", "gamma0_over_tau", "tau"),
-    *(name + end for name in ("alpha", "kappa") for end in ("", "_low", "_high")),
-    "not_computed",
-]
-
 
 @click.command()
 @study_options
@@ -26,16 +20,18 @@ _SHOWN = [
     help="Simulated people in the check of parameter recovery.",
 )
 def command(paths: list[Path], out: Path, **options: Any) -> None:
-    """Fit the dual-layer model to each participant's own touches, by maximum likelihood.
+    """Fit a model to each participant's own touches, by maximum likelihood.
 
-    A RECORDING is a bag, a folder of bags, or a table of trials. DIR gets config.yaml, fitted to
-    everyone, and one config a participant. Results of an earlier fit in DIR are replaced.
+    A RECORDING is a bag, a folder of bags, or a table of trials. The model is dual_layer, unless
+    another is set, as with `--set model=concept`. DIR gets config.yaml, fitted to everyone, and
+    one config a participant. Results of an earlier fit in DIR are replaced.
     """
     result = fit(paths, out, **options)
     if result.simulated:
         click.echo("These results come from simulated data.")
     click.echo(result.fixed + "\n")
-    show_table(result.parameters.filter(_SHOWN))
+    numbers = result.parameters.columns.drop(["log_likelihood", "not_computed"], errors="ignore")
+    show_table(result.parameters[[*numbers, "not_computed"]])
     click.echo(
         "\nLog loss on each person's later half, and its difference from the unfitted model:"
     )

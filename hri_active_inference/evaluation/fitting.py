@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.parallel import in_parallel
@@ -20,7 +19,8 @@ from hri_active_inference.session.transcript import Transcript
 from hri_active_inference.values import Vectors
 
 from .batch import over_sessions
-from .likelihood import FITTED, Estimate, Likelihood, log_odds, temperature
+from .choices import Choices, has_temperature, log_losses
+from .likelihood import AXES, Estimate, Likelihood, fitted_names
 from .metrics import Flags
 from .output import Content, ResultsFolder, file_stems
 from .recorded_settings import Config
@@ -28,16 +28,18 @@ from .recovery import not_recovered, recover
 from .sources import Loader, RecordedSession, find_sources
 from .statistics import NotComputed, Row, mean_of_pairs
 from .trials import trial_table
-from .variants import RIVALS
 from .views import views
 
 INDEX = "fit.json"
 CONFIG = "config.yaml"
 EVERYONE = "(everyone)"
-UNFITTED = "dual_layer, as configured"
 _FOLDS = 5
 # What π depends on. The guard is not among them, so a fitted config never turns it off.
-_WRITTEN = {*FITTED, "model", "scope", "risk", "kl", "gamma_on", "gamma0", "gamma_min", "lambda0"}
+_FREE_ENERGY = ("gamma0", "gamma_min", "lambda0", "kappa")
+_ALSO_WRITTEN = {
+    "dual_layer": (*_FREE_ENERGY, "risk", "kl", "gamma_on"),
+    "concept": (*_FREE_ENERGY, "max_wait_s"),
+}
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class _Seen:
+class Seen:
     """One view of one session."""
 
     transcript: Transcript
@@ -71,16 +73,14 @@ def fit(
     load: Loader | None = None,
     jobs: int | None = None,
 ) -> Fit:
-    """Fit the dual-layer model to each person's own touches, and write the results to `out`."""
+    """Fit the configured model to each person's own touches, and write the results to `out`."""
     config, load = config or {}, load or Loader()
     base = ModelParameters.pick(config)
-    if base.model != "dual_layer":
-        raise HriError(f"fit estimates dual_layer, not {base.model}; it compares the others anyway")
     sources = find_sources([Path(path) for path in paths])
     folder = ResultsFolder(Path(out), INDEX, load.paths(sources), [CONFIG, "parameters.csv"])
-    batch = over_sessions(partial(_see, config=config), sources, load, jobs)
+    batch = over_sessions(partial(see, config=config), sources, load, jobs)
     seen = [view for session in batch.results for view in session]
-    trials, people = _people(seen)
+    trials, people = people_in(seen)
 
     transcripts = [transcript for transcript, _ in people.values()]
     personal = in_parallel(partial(_fit_person, base=base), [*people.values()], "People", jobs)
@@ -95,12 +95,11 @@ def fit(
     }
 
     result = Fit(
-        pd.DataFrame([_row(name, counts[name], each) for name, each in estimates.items()]),
-        _comparison(held_out),
+        pd.DataFrame([_row(name, counts[name], each, base) for name, each in estimates.items()]),
+        _comparison(held_out, _unfitted(base)),
         recovery,
         not_recovered(recovery),
-        f"Only ratios to τ matter, so γ0 cannot be told apart from it and is fixed at "
-        f"{base.gamma0:g}. gamma0_over_tau is γ0 as it would be with τ fixed at 1.",
+        _what_is_fixed(base),
         bool(trials["simulated"].any()),
         batch.left_out + [note for session in batch.results for note in session[0].notes],
         batch.failed + ([f"there is no {CONFIG}: {shared}"] if isinstance(shared, str) else []),
@@ -111,21 +110,21 @@ def fit(
             ["unit", "participant"], None, "model", "log_loss"
         ),
         "comparison.csv": result.comparison,
-        **({"recovery.csv": draws} if recoveries else {}),
+        **({"recovery.csv": draws} if len(draws) else {}),
         **_configs(estimates, config),
     }
     folder.write(files, vars(result) | {"config": config})
     return result
 
 
-def _see(session: RecordedSession, config: Config) -> list[_Seen]:
+def see(session: RecordedSession, config: Config) -> list[Seen]:
     return [
-        _Seen(view.transcript, [*view.rows()], view.notes(), view.parameters["role"] == "robot")
+        Seen(view.transcript, [*view.rows()], view.notes(), view.parameters["role"] == "robot")
         for view in views(session, config)
     ]
 
 
-def _people(seen: Sequence[_Seen]) -> tuple[pd.DataFrame, dict[str, tuple[Transcript, Flags]]]:
+def people_in(seen: Sequence[Seen]) -> tuple[pd.DataFrame, dict[str, tuple[Transcript, Flags]]]:
     """Each person's sessions in order of time, and which of those trials are theirs to predict.
 
     The table has the same trials, person after person.
@@ -165,8 +164,20 @@ def _attempt(likelihood: Likelihood, used: Flags) -> Estimate | str:
 
 def _losses(transcript: Transcript, fitted: Estimate | str, base: ModelParameters) -> Vectors:
     """Where a fit fails, the configured parameters stand."""
-    parameters = base if isinstance(fitted, str) else fitted.parameters
-    return np.asarray(-special.log_expit(log_odds(transcript, parameters) / parameters.tau))
+    return log_losses(transcript, base if isinstance(fitted, str) else fitted.parameters)
+
+
+def _unfitted(base: ModelParameters) -> str:
+    return f"{base.model}, as configured"
+
+
+def _what_is_fixed(base: ModelParameters) -> str:
+    if not has_temperature(base):
+        return f"{base.model} has {' and '.join(fitted_names(base)) or 'no parameter'} to fit."
+    return (
+        f"Only ratios to τ matter, so γ0 cannot be told apart from it and is fixed at "
+        f"{base.gamma0:g}. gamma0_over_tau is γ0 as it would be with τ fixed at 1."
+    )
 
 
 def _fit_person(
@@ -174,18 +185,18 @@ def _fit_person(
 ) -> tuple[Estimate | str, pd.DataFrame]:
     """Their estimate, and each trial's log loss under models fitted to their earlier half."""
     transcript, used = person
-    likelihood, earlier = Likelihood(transcript, base), used & ~_later_half(used)
+    likelihood, earlier = Likelihood.of(transcript, base), used & ~_later_half(used)
     losses = {
-        UNFITTED: _losses(transcript, "", base),
-        "dual_layer, fitted to the person": _losses(
+        _unfitted(base): log_losses(transcript, base),
+        f"{base.model}, fitted to the person": _losses(
             transcript, _attempt(likelihood, earlier), base
         ),
     }
-    for name in RIVALS:
-        margins, tau = log_odds(transcript, base.model_copy(update={"model": name})), 1.0
+    for name in (name for name in AXES if name != base.model):
+        choices, tau = Choices.of(transcript, base.model_copy(update={"model": name})), 1.0
         with suppress(NotComputed):
-            tau = temperature(margins[earlier])
-        losses[f"{name}, τ fitted to the person"] = -special.log_expit(margins / tau)
+            tau = choices[earlier].temperature()
+        losses[f"{name}, τ fitted to the person"] = -choices.log_probabilities(tau)
     return _attempt(likelihood, used), pd.DataFrame(losses)
 
 
@@ -193,41 +204,42 @@ def _fit_everyone(
     transcript: Transcript, trials: pd.DataFrame, base: ModelParameters
 ) -> tuple[Estimate | str, dict[str, Vectors]]:
     """One estimate for all, and each trial's log loss under a fit that left its pair out."""
-    likelihood, used = Likelihood(transcript, base), trials["used"].to_numpy()
+    likelihood, used = Likelihood.of(transcript, base), trials["used"].to_numpy()
     folds = pd.factorize(trials["unit"])[0] % _FOLDS
     by_others = {}
     if folds.any():
-        losses = by_others["dual_layer, fitted to other pairs"] = np.empty(len(trials))
+        losses = by_others[f"{base.model}, fitted to other pairs"] = np.empty(len(trials))
         for fold in range(folds.max() + 1):
             estimate = _attempt(likelihood, used & (folds != fold))
             losses[folds == fold] = _losses(transcript, estimate, base)[folds == fold]
     return _attempt(likelihood, used), by_others
 
 
-def _row(name: str, trials: int, estimate: Estimate | str) -> Row:
+def _row(name: str, trials: int, estimate: Estimate | str, base: ModelParameters) -> Row:
+    names = fitted_names(base)
     row: Row = {"participant": name, "trials": trials}
+    row |= dict.fromkeys(("gamma0_over_tau", *names) if "tau" in names else names, np.nan)
     if isinstance(estimate, str):
-        return (
-            row | dict.fromkeys(("gamma0_over_tau", *FITTED), np.nan) | {"not_computed": estimate}
-        )
-    row["gamma0_over_tau"] = estimate.parameters.gamma0 / estimate.parameters.tau
-    row |= {parameter: estimate.value(parameter) for parameter in FITTED}
-    held = [f"{p} = {getattr(estimate.parameters, p):g}" for p in FITTED if np.isnan(row[p])]
+        return row | {"not_computed": estimate}
+    if "tau" in names:
+        row["gamma0_over_tau"] = estimate.parameters.gamma0 / estimate.parameters.tau
+    row |= {parameter: estimate.value(parameter) for parameter in names}
+    held = [f"{p} = {getattr(estimate.parameters, p):g}" for p in names if np.isnan(row[p])]
     row["not_computed"] = f"not determined by these trials; fixed {', '.join(held)}" if held else ""
-    for parameter in ("alpha", "kappa"):
+    for parameter in AXES[base.model]:
         bounds = estimate.intervals.get(parameter, (np.nan, np.nan))
         row[f"{parameter}_low"], row[f"{parameter}_high"] = bounds
     return row | {"log_likelihood": estimate.log_likelihood}
 
 
-def _comparison(held_out: pd.DataFrame) -> pd.DataFrame:
+def _comparison(held_out: pd.DataFrame, unfitted: str) -> pd.DataFrame:
     """`difference` is from the unfitted model; below 0 is better."""
     pairs, rows = held_out.groupby("unit").mean(), []
     for model in pairs:
         row: Row = {"model": model, "log_loss": pairs[model].mean()}
         try:
-            if model != UNFITTED:
-                row |= mean_of_pairs(pairs[model] - pairs[UNFITTED])
+            if model != unfitted:
+                row |= mean_of_pairs(pairs[model] - pairs[unfitted])
         except NotComputed as reason:
             row["not_computed"] = str(reason)
         rows.append(row)
@@ -241,8 +253,13 @@ def _configs(estimates: dict[str, Estimate | str], config: Config) -> dict[str, 
     stems = file_stems(estimates)
     return {
         CONFIG if name == EVERYONE else f"configs/{stems[name]}.yaml": partial(
-            write_config, values=measured_with | estimate.parameters.model_dump(include=_WRITTEN)
+            write_config, values=measured_with | _written(estimate.parameters)
         )
         for name, estimate in estimates.items()
         if isinstance(estimate, Estimate)
     }
+
+
+def _written(fitted: ModelParameters) -> dict[str, Any]:
+    names = {"model", "scope", *fitted_names(fitted), *_ALSO_WRITTEN.get(fitted.model, ())}
+    return fitted.model_dump(include=names)

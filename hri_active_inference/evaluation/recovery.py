@@ -10,12 +10,21 @@ from hri_active_inference.parallel import in_parallel
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.session.transcript import Transcript
 
-from .likelihood import FITTED, Likelihood
+from .likelihood import Likelihood, fitted_names
 from .metrics import Flags
 from .statistics import NotComputed, Row
 
 _FEWEST_ESTIMATES = 10
 _LEAST_CORRELATION = 0.5
+# The range of each parameter among simulated people, and whether it is drawn on a log scale.
+_PEOPLE = {
+    "alpha": (0.1, 0.95, False),
+    "kappa": (10**-1.5, 10**0.3, True),
+    "lapse": (0.02, 0.3, True),
+    "change_rate": (0.002, 0.2, True),
+    "attention": (0.0, 8.0, False),
+    "tau": (0.1, 1.0, True),
+}
 
 
 def recover(
@@ -25,6 +34,7 @@ def recover(
 
     Each sits through a real participant's trials, with the real partner's touches.
     """
+    count = count if fitted_names(base) else 0
     tasks = [(seed, *people[seed % len(people)]) for seed in range(count)]
     simulated = in_parallel(partial(_simulate_and_fit, base=base), tasks, "Recovery", jobs)
     columns = ["simulated_person", "parameter", "true", "fitted"]
@@ -43,17 +53,19 @@ def _simulate_and_fit(
 ) -> list[list[object]]:
     seed, transcript, used = task
     random = np.random.default_rng(seed)
-    truth = {
-        "alpha": random.uniform(0.1, 0.95),
-        "kappa": 10 ** random.uniform(-1.5, 0.3),
-        "tau": 10 ** random.uniform(-1.0, 0.0),
-    }
+    truth = {name: _draw(random, *_PEOPLE[name]) for name in fitted_names(base)}
     acted = transcript.acted(base.model_copy(update=truth), random)
     try:
-        estimate = Likelihood(acted, base).maximise(used)
+        estimate = Likelihood.of(acted, base).maximise(used)
     except NotComputed:
-        return [[seed, name, truth[name], np.nan] for name in FITTED]
-    return [[seed, name, truth[name], estimate.value(name)] for name in FITTED]
+        return [[seed, name, truth[name], np.nan] for name in truth]
+    return [[seed, name, truth[name], estimate.value(name)] for name in truth]
+
+
+def _draw(random: np.random.Generator, low: float, high: float, is_log: bool) -> float:
+    if is_log:
+        return float(np.exp(random.uniform(np.log(low), np.log(high))))
+    return random.uniform(low, high)
 
 
 def _agreement(name: str, draws: pd.DataFrame) -> Row:
