@@ -22,6 +22,7 @@ COMMANDS = {
     "fit": "Fit the model's parameters to each participant.",
     "export": "Write recordings as tidy tables, or as BIDS.",
     "simulate": "Simulate a whole study, one bag a session.",
+    "power": "Say how many pairs a study's design needs.",
     "stream": "Send a headset's gaze over LSL.",
     "doctor": "Check a live set-up.",
 }

@@ -7,12 +7,13 @@ import click
 
 from hri_active_inference.evaluation.evaluation import SUMMARY, evaluate
 
-from .study_options import finish, show_table, study_options
+from .study_options import cluster_option, finish, show_table, study_options
 
 
 @click.command()
 @study_options
 @click.option("--no-report", is_flag=True, help="Write only decisions.csv and summary.json.")
+@cluster_option
 def command(paths: list[Path], out: Path, no_report: bool, **options: Any) -> None:
     """Run the model over recordings offline, and report.
 

@@ -1,6 +1,7 @@
-"""What `evaluate` and `fit` share: their inputs, and how they end."""
+"""What the commands over whole studies share: their inputs, and how they end."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,17 @@ import pandas as pd
 from hri_active_inference.errors import HriError
 from hri_active_inference.evaluation.labels import LabelTable
 from hri_active_inference.evaluation.sources import Loader
+from hri_active_inference.parallel import on_cluster
 from hri_active_inference.recordings import Recording
 
 from .options import EXISTING, NEW, config_options, input_paths
 from .recording_options import echo_notes, recording_options
 
 _MOST_NOTES = 20
+
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 1024), help="Processes. [default: one a core]"
+)
 
 
 def study_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -32,7 +38,7 @@ def study_options(command: Callable[..., None]) -> Callable[..., None]:
         metavar="FILE",
         help="A table of labels by recording, session, object_id or event_id. Repeatable.",
     )
-    @click.option("--jobs", type=click.IntRange(1, 1024), help="Processes. [default: one a core]")
+    @jobs_option
     @config_options
     @recording_options
     @wraps(command)
@@ -43,6 +49,24 @@ def study_options(command: Callable[..., None]) -> Callable[..., None]:
         command(load=Loader(open_recording, labels, input_paths()), **others)
 
     return with_study
+
+
+def cluster_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--cluster` to a command that has `--out`."""
+
+    @click.option(
+        "--cluster",
+        metavar="ADDRESS",
+        help="Do the work on this Dask scheduler, such as tcp://127.0.0.1:8786.",
+    )
+    @wraps(command)
+    def with_cluster(cluster: str | None, out: Path | None, **others: Any) -> None:
+        near = (out or Path()).resolve()
+        shared = next(folder for folder in (near, *near.parents) if folder.is_dir())
+        with on_cluster(cluster, shared) if cluster else nullcontext():
+            command(out=out, **others)
+
+    return with_cluster
 
 
 def show_table(table: pd.DataFrame) -> None:

@@ -1,4 +1,4 @@
-"""LSL multicasts, so its tests run in a network namespace that has nothing but loopback."""
+"""LSL multicasts and Dask listens, so their tests run in a namespace with only loopback."""
 
 import inspect
 import os
@@ -23,7 +23,7 @@ def in_network_namespace(test):
 
     def outside():
         if not shutil.which("unshare") or subprocess.run([*_ENTER, "true"]).returncode:
-            pytest.skip("needs `unshare -rn` and `ip`, to keep LSL's multicast off the network")
+            pytest.skip("needs `unshare -rn` and `ip`, to keep this test off the network")
         name = f"{inspect.getfile(test)}::{test.__name__}"
         command = [*_ENTER, sys.executable, "-m", "pytest", "-p", "no:cacheprovider", name]
         environment = os.environ | {_INSIDE: "1", "PYTEST_ADDOPTS": ""}
