@@ -46,7 +46,9 @@ def _look_at_file(
     from hri_active_inference.recordings.gaze_files import read_gaze_file  # loads pandas
 
     mapping = opener.mapping
-    file = read_gaze_file(path, mapping.gaze or mapping.own or mapping.partner, progress=True)
+    sections = list(filter(None, (mapping.gaze, mapping.own, mapping.partner)))
+    fields = max(sections, key=lambda section: section.by_field, default=None)
+    file = read_gaze_file(path, fields, progress=True)
     if save_map:
         save_new(save_map, SourceMap(gaze=file.layout.gaze).text())
     facts = describe(opener.aligned(file.recording))
@@ -59,6 +61,7 @@ def _look_at_file(
 def _look_at_bag(
     path: Path, opener: Opener, save_map: Path | None
 ) -> tuple[dict[str, Any], list[str]]:
+    opener.refuse_file_options([path])
     with Bag(path, opener.msg_paths) as bag:
         try:
             recording = opener.aligned(read_inputs(bag, opener.mapping), bag.clock_offset_ns)

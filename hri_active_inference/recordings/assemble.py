@@ -1,6 +1,6 @@
 """One recording from a bag or from lab files, with its trials, on one clock."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -63,7 +63,7 @@ class Opener:
             from .exported.folder import read_recording  # loads pandas
 
             return self._finish(read_recording(path), 0)
-        if path.exists() and not is_bag(path) and path.suffix != ".bag":
+        if path.exists() and not is_bag(path):
             recording = self._file(path, Agent.SELF)
             if not clocks.side_span_ns(recording, Agent.PARTNER):
                 raise HriError(
@@ -71,6 +71,7 @@ class Opener:
                     "partner's with `hri-aif import --self FILE --partner FILE`"
                 )
             return self._finish(recording, 0)
+        self.refuse_file_options([path])
         with Bag(path, self.msg_paths) as bag:
             recording = read_inputs(bag, self.mapping)
             if not self.trials:
@@ -79,6 +80,7 @@ class Opener:
 
     def pair(self, paths: Mapping[Agent, Path]) -> Assembled:
         """Each side from its own file or bag, or both from one that holds both."""
+        self.refuse_file_options(paths.values())
         sides: dict[Agent, Recording] = {}
         for agent, path in paths.items():
             sides[agent] = side = self._side(path, agent)
@@ -101,6 +103,12 @@ class Opener:
             ),
             0,
         )
+
+    def refuse_file_options(self, paths: Collection[Path]) -> None:
+        """Rows that the user meant to leave out must not be read in silence."""
+        gaze = self.mapping.gaze
+        if gaze and gaze.where and not gaze.by_field and paths and all(map(is_bag, paths)):
+            raise HriError("--where is for gaze files; a bag's mapping takes `where` and `when`")
 
     def _side(self, path: Path, agent: Agent) -> Recording:
         if not is_bag(path):

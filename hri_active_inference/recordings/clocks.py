@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import NS_PER_S
@@ -14,6 +15,7 @@ from .recording import Recording
 
 MAX_DISORDER_NS = NS_PER_S
 MAX_GAP_NS = 24 * 3600 * NS_PER_S
+_STRAY_GAP_NS, _MOST_STRAYS_TOGETHER = 600 * NS_PER_S, 3
 
 Span = tuple[int, int]
 
@@ -27,6 +29,16 @@ def restart(stamps: Stamps) -> int | None:
     """Where a clock starts over, if it does. A few late samples are no restart."""
     behind = np.flatnonzero(stamps < np.maximum.accumulate(stamps) - MAX_DISORDER_NS)
     return int(behind[0]) if len(behind) >= max(1, min(10, len(stamps) // 2)) else None
+
+
+def strays(stamps: Stamps) -> NDArray[np.bool_]:
+    """Lone stamps far from all others: a clock's glitch, which would stretch the recording."""
+    order = stamps.argsort(kind="stable")
+    ends = np.flatnonzero(np.diff(stamps[order]) > _STRAY_GAP_NS) + 1
+    sizes = np.diff([0, *ends, len(stamps)])
+    found = np.zeros(len(stamps), bool)
+    found[order] = np.repeat(sizes <= _MOST_STRAYS_TOGETHER, sizes)
+    return found if 10 * found.sum() <= len(stamps) else np.zeros_like(found)
 
 
 def stream_span_ns(stream: GazeStream) -> Span:

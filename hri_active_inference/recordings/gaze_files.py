@@ -1,7 +1,5 @@
 """A lab's gaze file, or its folder, as a recording."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -10,28 +8,27 @@ import numpy as np
 import pandas as pd
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze import GazeStream
-from hri_active_inference.geometry.axes import AXES
-from hri_active_inference.stamps import NS_PER_S, to_ns, to_seconds
-from hri_active_inference.values import Agent, ObjectEvent, Touch
+from hri_active_inference.gaze import GazeAxes, GazeStream
+from hri_active_inference.stamps import NS_PER_S, to_ns
+from hri_active_inference.values import Agent, ObjectEvent, Stamps, Touch
 
 from . import clocks
-from .gaze_columns import GazeColumns, read_gaze, without_missing_extras
-from .layouts import LAYOUTS, Layout, TrialColumns, sent_by_this_package
-from .mapping import NS_PER_UNIT, GazeFields
+from .bearings import facing_ahead
+from .gaze_columns import GazeColumns, read_gaze
+from .layouts import Layout, TrialColumns
+from .mapping import GazeFields
+from .mixed_rows import MixedRows
+from .recognise import UnknownLayoutError, recognise
 from .recording import Recording, by_stamp
-from .tables.cells import Cells, Header, MissingColumnError, TableReader, listing
+from .screens import Screen
+from .tables.cells import Cells, Header, TableReader
 from .tables.delimited import DelimitedFile
-from .tables.records import json_records
-from .tables.text import naming, open_text
-from .tables.workbook import is_workbook
+from .tables.eyelink import EyeLinkFile
+from .tables.text import naming
 
-RATE_LIMITS_HZ = (0.9, 5000.0)  # beyond these, the time's unit is wrong
-_SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".jsonl", ".xdf", ".xdfz", ".gz"}
-
-
-class UnknownLayoutError(HriError):
-    """No known layout fits a file."""
+MAX_RATE_HZ = 5000.0  # beyond this, the time's unit is wrong
+_MOST_DAMAGED_SHARE = 0.02  # more short rows are the logger's habit, and no accident
+_SUFFIXES = {".csv", ".tsv", ".txt", ".asc", ".json", ".jsonl", ".xdf", ".xdfz", ".gz"}
 
 
 @dataclass(frozen=True)
@@ -49,10 +46,11 @@ def read_gaze_file(
     if path.is_dir():
         return _read_folder(path, fields, progress)
     with naming(path):
-        source, known = _open(path)
-        layout = _layout(source, known, fields)
+        source, layout = recognise(path, fields)
         sides = {Agent.SELF: layout.gaze, Agent.PARTNER: layout.partner}
-        gaze = {agent: _stream(source, side, progress) for agent, side in sides.items() if side}
+        gaze = {
+            agent: _stream(source, layout, side, progress) for agent, side in sides.items() if side
+        }
         recording = Recording(gaze)
         if layout.trial:
             recording = _with_trial(recording, source, layout.trial, layout.gaze, path.stem)
@@ -60,73 +58,86 @@ def read_gaze_file(
     return GazeFile(layout, replace(recording, notes=notes))
 
 
-def _open(path: Path) -> tuple[TableReader, Sequence[Layout]]:
-    """The file's columns, and the layouts that it might have."""
-    if {".xdf", ".xdfz"} & {suffix.lower() for suffix in path.suffixes[-2:]}:
-        from .tables.xdf import XdfFile  # few need pyxdf
-
-        xdf = XdfFile(path)
-        declared = [
-            sent_by_this_package(stream, axes)
-            for stream, axes in xdf.declared_axes.items()
-            if axes in AXES and f"{stream}.direction_x" in xdf.names
-        ]
-        # Of two people's streams, only a mapping can say which is meant.
-        return xdf, (declared or LAYOUTS) if len(declared) < 2 else ()
-    if is_workbook(path):
-        return DelimitedFile(path), LAYOUTS
-    with open_text(path) as file:
-        is_json = re.match(r"\s*(\{|\[\s*[\[{\]])", file.read(1000))
-    return json_records(path) if is_json else DelimitedFile(path), LAYOUTS
-
-
-def _layout(source: TableReader, known: Sequence[Layout], fields: GazeFields | None) -> Layout:
-    header, mismatch = Header(source.names), None
-    if fields:
-        try:
-            GazeColumns(header, fields)
-            return Layout("as mapped", fields)
-        except MissingColumnError as error:
-            if fields.time in header:  # meant for this file, and misspelt
-                raise
-            mismatch = error
-    for layout in known:
-        gaze = without_missing_extras(layout.gaze, header)
-        try:
-            GazeColumns(header, gaze)
-        except MissingColumnError:
-            continue
-        if all(name in header for name in layout.telltale):
-            if mismatch:
-                source.notes.append(f"it lacks the mapped columns, and is read as: {layout.name}")
-            return replace(layout, gaze=gaze)
-    raise UnknownLayoutError(
-        mismatch
-        or f"its layout is not known. It has: {listing(source.names) or 'no columns'}. Name its "
-        f"columns with --time COL --time-unit {'|'.join(NS_PER_UNIT)}, --direction X,Y,Z or "
-        f"--angles AZ,EL, --axes {'|'.join(AXES)} and, if it has one, --valid COL"
-    )
+def _stream(source: TableReader, layout: Layout, fields: GazeFields, progress: bool) -> GazeStream:
+    header = Header(source.names)
+    stream, places = _samples(source, fields, progress)
+    if (strays := clocks.strays(stream.stamp_ns)).any():
+        source.notes.append(
+            f"dropped {strays.sum()} rows whose time lies far from all others, the first at "
+            f"{source.place} {places[strays.argmax()]}"
+        )
+        stream, places = stream[~strays], places[~strays]
+    rows = MixedRows(source, stream, places, header.one(fields.time))
+    rows.refuse_several([header.one(name) for name in layout.constant if name in header])
+    rows.refuse_doubled()
+    _refuse_odd_rate(stream, fields, layout.least_rate_hz)
+    rows.refuse_jumps()
+    if not (layout.axes_are_known or fields.as_is):
+        rows.refuse_alternating()
+    if layout.names_frames and "frame_id" in header:
+        stream = _in_named_frames(stream, places, source)
+    stream = facing_ahead(stream, fields, source.notes, axes_are_known=layout.axes_are_known)
+    offset_ns = to_ns(fields.offset_s)
+    offset_ns += 0 if layout.start_ns is None else layout.start_ns - int(stream.stamp_ns[0])
+    return clocks.in_stamp_order(replace(stream, stamp_ns=stream.stamp_ns + offset_ns))
 
 
-def _stream(source: TableReader, fields: GazeFields, progress: bool) -> GazeStream:
+def _samples(source: TableReader, fields: GazeFields, progress: bool) -> tuple[GazeStream, Stamps]:
+    """With the checks that a kind of file allows."""
+    if isinstance(source, DelimitedFile):
+        source.refuse_fused_cells(GazeColumns(Header(source.names), fields).names)
     stream, places = read_gaze(source, fields, progress=progress)
+    if isinstance(source, EyeLinkFile) and source.pixels:
+        given = Screen.parse(fields.screen).pixels
+        if np.abs(np.subtract(given, source.pixels)).max() > 1:
+            raise HriError(
+                "it was recorded at {:g}x{:g} pixels; give those in --screen".format(*source.pixels)
+            )
+    if not isinstance(source, DelimitedFile) or fields.short_rows:
+        return stream, places
+    # A row that lacks a cell may have every later one under the wrong name.
+    if (short := np.isin(places, source.short_lines) & stream.valid).any():
+        first = places[short.argmax()]
+        if short.sum() > max(1, _MOST_DAMAGED_SHARE * stream.valid.sum()) or short.all():
+            raise HriError(
+                f"{short.sum()} rows have fewer cells than the header has names, the first at line "
+                f"{first}, so a cell may stand under the wrong name. Give --short-rows if they "
+                "only lack their last cells"
+            )
+        source.notes.append(
+            f"{short.sum()} rows have too few cells and are invalid, the first at line {first}"
+        )
+        for values in stream.channels().values():
+            values[short] = np.nan
+    return stream, places
+
+
+def _refuse_odd_rate(stream: GazeStream, fields: GazeFields, least_hz: float) -> None:
     steps = np.diff(stream.stamp_ns)
     if (steps == 0).sum() > 0.9 * len(steps):
         raise HriError(f"'{fields.time}' hardly ever changes; was it saved with too few digits?")
-    rate_hz = NS_PER_S / float(np.median(np.abs(steps[steps != 0]))) if len(steps) else 1.0
-    if not RATE_LIMITS_HZ[0] <= rate_hz <= RATE_LIMITS_HZ[1]:
+    rate_hz = NS_PER_S / float(np.median(np.abs(steps[steps != 0]))) if len(steps) else least_hz
+    if not least_hz <= rate_hz <= MAX_RATE_HZ:
         raise HriError(
             f"with '{fields.time}' in {fields.time_unit} it has {rate_hz:.3g} samples a second, "
-            "which no tracker gives; name its columns, with the right --time-unit"
+            "which no such tracker gives; name its columns, with the right --time-unit, or if "
+            "its rows are fixations, export the samples"
         )
-    if (jumps := (steps < -clocks.MAX_DISORDER_NS) | (steps > clocks.MAX_GAP_NS)).any():
-        at = int(jumps.argmax())
-        raise HriError(
-            f"{source.place} {places[at + 1]}: '{fields.time}' jumps by "
-            f"{to_seconds(steps[at]):+.3f} s, as when a clock restarts or rows are sorted by "
-            "another column; split the file there, or sort it by time"
-        )
-    return clocks.in_stamp_order(replace(stream, stamp_ns=stream.stamp_ns + to_ns(fields.offset_s)))
+
+
+def _in_named_frames(stream: GazeStream, places: Stamps, source: TableReader) -> GazeStream:
+    header = Header(source.names)
+    names = [header.one(name) for name in ("frame_id", "axes") if name in header]
+    cells = pd.concat(source.read(names, names)).reindex(places).fillna("").replace("n/a", "")
+    starts = np.flatnonzero((cells != cells.shift()).any(axis=1)).tolist()
+    runs = []
+    for start, stop in pairwise([*starts, len(places)]):
+        frame_id, kind = [*cells.iloc[start], ""][:2]
+        if (axes := GazeAxes.__members__.get(kind.upper() or "UNSPECIFIED")) is None:
+            known = ", ".join(GazeAxes.__members__).lower()
+            raise HriError(f"{source.place} {places[start]}: axes is '{kind}', not one of {known}")
+        runs.append(replace(stream[start:stop], frame_id=frame_id, axes=axes))
+    return GazeStream.concatenate(runs)
 
 
 def _with_trial(

@@ -1,11 +1,13 @@
 """The gaze files that are recognised by their header. Each is a mapping, as a user would write."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from hri_active_inference.gaze.stream import CHANNELS
 
-from .mapping import GazeFields
+from .mapping import GazeFields, TimeUnit
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,16 @@ class Layout:
     telltale: tuple[str, ...] = ()  # further columns, where those of the gaze are too common
     partner: GazeFields | None = None
     trial: TrialColumns | None = None
+    optional: tuple[str, ...] = ()  # columns of conditions, which an export may leave out
+    constant: tuple[str, ...] = ()  # columns that name the face or the recording, if it has them
+    axes_are_known: bool = True  # False: a user's own, in which odd gaze shows a mistake
+    finer_time_unit: TimeUnit | None = None  # the export's other setting, which the rate shows
+    least_rate_hz: float = 0.9  # below this, the time's unit is wrong or rows are no samples
+    start_ns: int | None = None  # the time of the first sample, if not that of its stamp
+    names_frames: bool = False  # columns `frame_id` and `axes` may give those of `Gaze.msg`
 
 
-def _gaze(time: str, time_unit: str, axes: str, **fields: Any) -> GazeFields:
+def timed_gaze(time: str, time_unit: str, axes: str | None = None, **fields: Any) -> GazeFields:
     return GazeFields.model_validate({"time": time, "time_unit": time_unit, "axes": axes, **fields})
 
 
@@ -39,18 +48,88 @@ def _sranipal_eye(side: str) -> dict[str, str]:
     }
 
 
+def _channels(prefix: str = "") -> dict[str, Any]:
+    return {"length_unit": "m", **{channel: (f"{prefix}{channel}_*",) for channel in CHANNELS}}
+
+
 def sent_by_this_package(stream: str, axes: str) -> Layout:
     """A stream of `hri-aif stream` or of the LSL bridge, in an XDF file."""
-    channels = {channel: (f"{stream}.{channel}_*",) for channel in CHANNELS}
+    gaze = timed_gaze(f"{stream}.time", "s", axes, **_channels(f"{stream}."))
+    return Layout(f"LSL stream {stream}", gaze)
+
+
+def in_ros_channels(name: str, time: str, time_unit: str) -> Layout:
+    """The fields of `Gaze.msg` as columns, as `hri-aif export` writes them."""
+    gaze = timed_gaze(time, time_unit, "ros", as_is=True, **_channels())
+    return Layout(name, gaze, names_frames=True)
+
+
+def _pupil_core(name: str, time: str) -> Layout:
     return Layout(
-        f"LSL stream {stream}", _gaze(f"{stream}.time", "s", axes, length_unit="m", **channels)
+        name,
+        timed_gaze(
+            time,
+            "s",
+            "optical",
+            direction="gaze_point_3d_*",
+            always_ahead=True,  # the eyes' rays cross behind the head when they diverge
+            valid="confidence>=0.6",
+        ),
     )
+
+
+def _varjo_base(time: str) -> Layout:
+    gaze = timed_gaze(time, "ns", "unity", direction="gaze_forward_*", valid="status==2")
+    return Layout("Varjo Base", gaze, telltale=("raw_timestamp",))
+
+
+def _aria(left: str, right: str = "") -> Layout:
+    """Its central pupil frame has x to the left and y up."""
+    gaze = timed_gaze(
+        "tracking_timestamp_us",
+        "us",
+        "sranipal",
+        angles=left,
+        angle_unit="rad",
+        projected_angles=True,
+        **{"valid": "left_eye_valid", "second_eye": {"angles": right, "valid": "right_eye_valid"}}
+        if right
+        else {},
+    )
+    return Layout("Project Aria", gaze, optional=("left_eye_valid", "right_eye_valid"))
+
+
+def _tobii_pro_lab() -> Iterator[Layout]:
+    """Its names may end in their units. Without them, time is in ms or µs, as the user chose."""
+    ways: list[dict[str, Any]] = [
+        {"axes": "sranipal", "direction": "Gaze point 3D * [HUCS mm]"},
+        {"axes": "sranipal", "direction": "Gaze point 3D *"},
+        {"pixels": "Gaze point X [DACS px], Gaze point Y [DACS px]"},
+        {"pixels": "Gaze point X, Gaze point Y"},
+    ]
+    samples = ("Sensor==Eye Tracker", "Validity left!=", "Event==")
+    for way, (end, unit) in product(ways, ((" [ms]", "ms"), (" [μs]", "us"), ("", "ms"))):
+        yield Layout(
+            f"Tobii Pro Lab, {'glasses' if 'axes' in way else 'screen'}",
+            timed_gaze(f"Recording timestamp{end}", unit, where=samples, **way),
+            optional=("Sensor", "Validity left", "Event"),
+            constant=("Recording name", "Participant name"),
+            finer_time_unit=None if end else "us",
+        )
+
+
+EYELINK = Layout(
+    "EyeLink ASC",
+    timed_gaze(
+        "eyelink_time", "ms", pixels="left_x, left_y", second_eye={"pixels": "right_x, right_y"}
+    ),
+)
 
 
 LAYOUTS = (
     Layout(
         "SRanipal log with each eye",
-        _gaze(
+        timed_gaze(
             "time(100ns)",
             "100ns",
             "sranipal",
@@ -63,12 +142,12 @@ LAYOUTS = (
     ),
     Layout(
         "SRanipal log of the firefly task",
-        _gaze("TrialTime", "s", "sranipal", direction="Gaze*"),
+        timed_gaze("TrialTime", "s", "sranipal", direction="Gaze*"),
         telltale=("FFX", "ConvergeDist"),
     ),
     Layout(
         "ZEISS VR eye-tracking log",
-        _gaze(
+        timed_gaze(
             "Timestamp",
             "s",
             "unity",
@@ -82,7 +161,7 @@ LAYOUTS = (
     ),
     Layout(
         "SRanipal over LSL (StreamEye)",
-        _gaze(
+        timed_gaze(
             "StreamEye.time",
             "s",
             "sranipal",
@@ -92,20 +171,12 @@ LAYOUTS = (
         ),
         telltale=("StreamEye.8",),
     ),
-    Layout(
-        "Pupil Core export",
-        _gaze(
-            "gaze_timestamp",
-            "s",
-            "optical",
-            direction="gaze_point_3d_*",
-            always_ahead=True,  # the eyes' rays cross behind the head when they diverge
-            valid="confidence>=0.6",
-        ),
-    ),
+    _pupil_core("Pupil Core export", "gaze_timestamp"),
+    _pupil_core("older Pupil Player export", "timestamp"),
+    _pupil_core("older Pupil Player export", "world_timestamp"),
     Layout(
         "Pupil Cloud export",
-        _gaze(
+        timed_gaze(
             "timestamp [ns]",
             "ns",
             "optical",
@@ -115,7 +186,7 @@ LAYOUTS = (
     ),
     Layout(
         "Tobii Pro Glasses 3",
-        _gaze(
+        timed_gaze(
             "timestamp",
             "s",
             "sranipal",
@@ -125,8 +196,83 @@ LAYOUTS = (
         ),
     ),
     Layout(
+        "Tobii Pro Glasses 2",
+        timed_gaze("ts", "us", "sranipal", direction="gp3", valid="s==0", where="gp3.0!="),
+    ),
+    *_tobii_pro_lab(),
+    Layout(
+        "Tobii Studio 3",
+        timed_gaze(
+            "RecordingTimestamp",
+            "ms",
+            pixels="GazePointX (ADCSpx), GazePointY (ADCSpx)",
+            where="ValidityLeft!=",
+        ),
+        optional=("ValidityLeft",),
+        constant=("RecordingName", "ParticipantName"),
+    ),
+    Layout(
+        "Tobii Studio 2",
+        # From 2 on, the tracker does not know which eye it sees, or sees none.
+        timed_gaze(
+            "Timestamp",
+            "ms",
+            pixels="GazePointXLeft, GazePointYLeft",
+            valid="ValidityLeft<2",
+            second_eye={"pixels": "GazePointXRight, GazePointYRight", "valid": "ValidityRight<2"},
+            where="ValidityLeft!=",
+        ),
+    ),
+    *(
+        Layout(
+            "Gazepoint",
+            timed_gaze(time, "s", normalised="BPOGX, BPOGY", valid="BPOGV"),
+            least_rate_hz=20,  # its table of fixations has the same columns
+        )
+        for time in ("TIME(*)", "TIME")
+    ),
+    _aria("left_yaw_rads_cpf, left_pitch_rads_cpf", "right_yaw_rads_cpf, right_pitch_rads_cpf"),
+    _aria("left_yaw_rads_cpf, pitch_rads_cpf", "right_yaw_rads_cpf, pitch_rads_cpf"),
+    _aria("yaw_rads_cpf, pitch_rads_cpf"),
+    Layout(
+        "OpenFace",
+        timed_gaze(
+            "timestamp",
+            "s",
+            "optical",
+            direction="gaze_0_*",
+            valid="success",
+            second_eye={"direction": "gaze_1_*", "valid": "success"},
+            faces_camera=True,
+        ),
+        constant=("face_id",),
+    ),
+    Layout(
+        "Pico log from Unity",
+        timed_gaze(
+            "Timeline",
+            "s",
+            "unity",
+            direction="Combine Eye Gaze Vector.*",
+            head_unity_euler="Head Rotation.*",
+        ),
+    ),
+    Layout(
+        "Pico Neo 2 Eye over LSL",
+        timed_gaze(
+            "Unity.TobiiGaze.time",
+            "s",
+            "unity",
+            direction="Unity.TobiiGaze.GazeRayDirection*",
+            valid="Unity.TobiiGaze.GazeRayIsValid",
+            turn=True,
+        ),
+    ),
+    _varjo_base("relative_to_unix_epoch_timestamp"),
+    _varjo_base("raw_timestamp"),
+    Layout(
         "Varjo log in Unix time",
-        _gaze(
+        timed_gaze(
             "CaptureTime",
             "ms",
             "unity",
@@ -137,7 +283,7 @@ LAYOUTS = (
     ),
     Layout(
         "Varjo's Unity example",
-        _gaze(
+        timed_gaze(
             "CaptureTime",
             "ns",
             "unity",
@@ -150,7 +296,7 @@ LAYOUTS = (
     Layout(
         "two-person box task",
         # The combined gaze is in the room, and the partner's only in the head: so use each eye.
-        _gaze(
+        timed_gaze(
             "UnityTime",
             "s",
             "unity",
@@ -167,7 +313,7 @@ LAYOUTS = (
             length_unit="m",
             head_unity_euler="HeadEuler*",
         ),
-        partner=_gaze(
+        partner=timed_gaze(
             "UnityTime",
             "s",
             "unity",
@@ -184,5 +330,7 @@ LAYOUTS = (
             labels={"trial": "TrialID", "role_a": "RoleA"},
         ),
     ),
-    Layout("t,x,y,z", _gaze("t", "s", "ros", direction="x, y, z")),
+    in_ros_channels("this package's table", "stamp_ns", "ns"),
+    in_ros_channels("this package's table", "t", "s"),
+    Layout("t,x,y,z", timed_gaze("t", "s", "ros", direction="x, y, z"), axes_are_known=False),
 )

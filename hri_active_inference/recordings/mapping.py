@@ -24,11 +24,14 @@ from hri_active_inference.geometry.axes import AXES, Axes
 from hri_active_inference.parameters.yaml_reader import read_yaml
 from hri_active_inference.values import Agent
 
+from .screens import Screen, ScreenOrigin
+
 MAX_MAP_BYTES = 100_000
 UNFILLED = "FILL_IN"  # in a draft, what only its user knows
 NS_PER_UNIT = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1, "100ns": 100}
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-_CHOICES = ("version", "axes", "time_unit", "angle_unit", "length_unit", "by")
+_CHOICES = ("version", "axes", "time_unit", "angle_unit", "length_unit", "screen_origin", "by")
+_WAYS = ("direction", "angles", "pixels", "normalised", "orientation", "face", "frame", "joints")
 
 TimeUnit = Literal["s", "ms", "us", "ns", "100ns", "iso"]
 Names = Annotated[
@@ -66,16 +69,33 @@ class Timed(_Section):
 
 class Eye(_Section):
     direction: Names = ()
+    angles: Names = ()  # azimuth, elevation
+    pixels: Names = ()  # x and y on the `screen`
+    normalised: Names = ()  # the same, as shares of its width and height
     origin: Names = ()
     valid: Conditions = ()  # all must hold: NAME, NAME>=0.6, NAME==31, NAME&2, NAME== (empty)
 
+    @field_validator("angles", "pixels", "normalised")
+    @classmethod
+    def _is_a_pair(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if len(names) not in (0, 2):
+            raise ValueError("give two names: the one across, and the one up and down")
+        return names
+
 
 class GazeFields(Timed, Eye):
-    """One partner's gaze: from `direction`, `angles` or `orientation`, or from a bag's TF."""
+    """One partner's gaze, from columns or a bag's TF. With neither, it adjusts a known layout."""
 
     axes: Axes | None = None
-    angles: Names = ()  # azimuth, elevation
-    angle_unit: Literal["deg", "rad"] = "deg"
+    where: Conditions = ()  # only these rows are samples
+    angle_unit: Literal["deg", "rad"] | None = None  # degrees, unless they are too small for that
+    projected_angles: bool = False  # each is that of the ray's shadow on a plane through forward
+    screen: str = ""  # 1920x1080,0.53x0.30,0.65
+    screen_origin: ScreenOrigin = "top-left"
+    faces_camera: bool = False  # the axes are those of a camera that looks at the person
+    turn: bool = False  # the axes are the room's: ahead is where the gaze mostly points
+    as_is: bool = False  # nothing is turned, and no gaze is refused as odd
+    short_rows: bool = False  # a row with too few cells lacks its last ones
     orientation: Names = ()  # a quaternion that turns the forward axis along the gaze
     always_ahead: bool = False  # a direction that points backwards stands for its opposite
     second_eye: Eye | None = None  # averaged with the first
@@ -92,21 +112,27 @@ class GazeFields(Timed, Eye):
 
     @property
     def by_field(self) -> bool:
-        return bool(self.direction or self.angles or self.orientation)
+        return bool(self.direction or self.angles or self.orientation or self.on_screen)
+
+    @property
+    def on_screen(self) -> bool:
+        return bool(self.pixels or self.normalised)
+
+    @field_validator("screen")
+    @classmethod
+    def _is_a_screen(cls, text: str) -> str:
+        if text:
+            Screen.parse(text)
+        return text
 
     @model_validator(mode="after")
     def _is_complete(self) -> "GazeFields":
-        ways = (self.direction, self.angles, self.orientation, self.face, self.frame, self.joints)
-        if sum(map(bool, ways)) > 1:
-            raise ValueError(
-                "give only one of direction, angles, orientation, face, frame and joints"
-            )
-        if self.by_field and not (self.axes or self.fixed_frame):
+        if sum(bool(getattr(self, way)) for way in _WAYS) > 1:
+            raise ValueError(f"give only one of {', '.join(_WAYS[:-1])} and {_WAYS[-1]}")
+        if self.by_field and not (self.axes or self.fixed_frame or self.on_screen):
             raise ValueError(f"axes are never guessed; give `axes`: {', '.join(AXES)}")
         if self.fixed_frame and self.axes and not self.frame:
             raise ValueError("with `fixed_frame`, TF gives the axes; leave `axes` out")
-        if len(self.angles) not in (0, 2):
-            raise ValueError("angles are two names: azimuth, elevation")
         if (self.origin or self.pupil_position or self.hand_position) and not self.length_unit:
             raise ValueError("units are never guessed; give `length_unit`: m, cm or mm")
         return self

@@ -1,5 +1,6 @@
 """What a recording holds, as plain data."""
 
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import NS_PER_S, to_ns, to_seconds
 from hri_active_inference.values import Agent
 
+from .bearings import Bearing
 from .recording import Recording
 
 _PAUSE_NS = to_ns(0.25)  # a step that is also ten usual ones long is a pause, not a low rate
@@ -21,6 +23,7 @@ def describe_stream(stream: GazeStream) -> dict[str, Any]:
         usual_ns = float(np.median(steps[steps > 0]))
         running = steps[steps <= max(_PAUSE_NS, 10 * usual_ns)]
         rate_hz, median_rate_hz = NS_PER_S / float(running.mean()), NS_PER_S / usual_ns
+    bearing = Bearing.of(stream)
     return {
         "samples": len(stream),
         "start_s": to_seconds(int(stream.stamp_ns[0])),
@@ -29,6 +32,7 @@ def describe_stream(stream: GazeStream) -> dict[str, Any]:
         "median_rate_hz": median_rate_hz,
         "longest_gap_s": to_seconds(int(steps.max(initial=0))),
         "invalid_share": float((~stream.valid).mean()),
+        **(asdict(bearing) if bearing else {field.name: None for field in fields(Bearing)}),
         "channels": list(stream.channels()),
     }
 
@@ -53,6 +57,12 @@ def in_words(facts: dict[str, Any]) -> list[str]:
             f"{gaze['start_s']:.3f} s, {rate}, {gaze['invalid_share']:.1%} invalid",
             f"{'':9}longest gap {gaze['longest_gap_s']:.2f} s; {', '.join(gaze['channels'])}",
         ]
+        if gaze["median_left_deg"] is not None:
+            bearing = Bearing(*(gaze[field.name] for field in fields(Bearing)))
+            lines.append(
+                f"{'':9}points {bearing}; 90 % lies within {bearing.spread_left_deg:.1f}° across "
+                f"and {bearing.spread_up_deg:.1f}° up and down"
+            )
     if any(facts["looks"].values()):
         lines.append("looks:   {self} of self, {partner} of the partner".format(**facts["looks"]))
     if facts["events"] or facts["touches"]:

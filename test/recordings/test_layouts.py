@@ -1,16 +1,13 @@
 """Real trackers' files, against what their sources say of them."""
 
-import struct
-
 import numpy as np
 import pandas as pd
 import pytest
 import pyxdf
 from support.cli import hri_aif, refusal
 from support.data import public_data
-from support.recordings import assert_same, info, save
+from support.recordings import assert_same, info, save, xdf_of_own_streams
 
-from hri_active_inference.devices.lsl.channels import LABELS
 from hri_active_inference.recordings import read_bag
 from hri_active_inference.recordings.gaze_files import read_gaze_file
 from hri_active_inference.values import Agent
@@ -101,7 +98,9 @@ def test_a_cut_xdf_file_is_never_read_in_silence(tmp_path):
     (cut := tmp_path / "cut.xdf").write_bytes(
         public_data("xdf/vive_gaze.xdf").read_bytes()[:50_000]
     )
-    assert "cut short" in refusal("info", cut)
+    found = info(cut)
+    assert found["samples"] == 1081
+    assert "cut short" in found["notes"][0]
 
 
 def test_the_pupil_position_is_the_left_eyes_in_metres():
@@ -155,28 +154,6 @@ def test_the_box_task_gives_both_players_in_their_heads_and_its_touches(tmp_path
         ]
         for channel in (gaze.direction, gaze.head_direction, gaze.hand_position):
             assert (np.median(channel[at_cube, 1]) > 0) == (agent is Agent.SELF)
-
-
-def xdf_of_own_streams(path, names):
-    """As a recorder saves `hri-aif stream`: three samples that look left, in Unity's axes."""
-
-    def chunk(tag, number, content):
-        return struct.pack("<BIHI", 4, len(content) + 6, tag, number) + content
-
-    labels = [label for channel in LABELS.values() for label in channel]
-    channels = "".join(f"<channel><label>{label}</label></channel>" for label in labels)
-    row = [-0.6, 0, 0.8] + [np.nan] * 12
-    samples = b"".join(struct.pack("<B16d", 8, 5 + n / 100, *row) for n in range(3))
-    data = b"XDF:"
-    for number, name in enumerate(names):
-        header = (
-            f"<info><name>{name}</name><channel_count>15</channel_count>"
-            "<nominal_srate>0</nominal_srate><channel_format>double64</channel_format>"
-            f"<desc><channels>{channels}</channels><axes>unity</axes></desc></info>"
-        )
-        data += chunk(2, number, header.encode()) + chunk(3, number, b"\1\3" + samples)
-    path.write_bytes(data)
-    return path
 
 
 def test_this_packages_own_stream_speaks_for_itself_unless_there_are_two(tmp_path):

@@ -13,6 +13,8 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.recordings import read_table, read_text_table
 from hri_active_inference.recordings.gaze_files import read_gaze_file
 
+pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+
 
 @given(
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]),

@@ -1,6 +1,7 @@
 """Small recordings, lab files and other people's bags, made for tests."""
 
 import json
+import struct
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -8,6 +9,7 @@ import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from hri_active_inference.devices.lsl.channels import LABELS
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.geometry import axes
 from hri_active_inference.messages import decode, topics
@@ -166,4 +168,26 @@ def save_workbook(path, *sheets):
             book.writestr(
                 f"xl/{part}", f'<worksheet xmlns="{main}"><sheetData>{data}</sheetData></worksheet>'
             )
+    return path
+
+
+def xdf_of_own_streams(path, names):
+    """As a recorder saves `hri-aif stream`: three samples that look left, in Unity's axes."""
+
+    def chunk(tag, number, content):
+        return struct.pack("<BIHI", 4, len(content) + 6, tag, number) + content
+
+    labels = [label for channel in LABELS.values() for label in channel]
+    channels = "".join(f"<channel><label>{label}</label></channel>" for label in labels)
+    row = [-0.6, 0, 0.8] + [np.nan] * 12
+    samples = b"".join(struct.pack("<B16d", 8, 5 + n / 100, *row) for n in range(3))
+    data = b"XDF:"
+    for number, name in enumerate(names):
+        header = (
+            f"<info><name>{name}</name><channel_count>15</channel_count>"
+            "<nominal_srate>0</nominal_srate><channel_format>double64</channel_format>"
+            f"<desc><channels>{channels}</channels><axes>unity</axes></desc></info>"
+        )
+        data += chunk(2, number, header.encode()) + chunk(3, number, b"\1\3" + samples)
+    path.write_bytes(data)
     return path

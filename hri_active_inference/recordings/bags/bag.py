@@ -1,4 +1,4 @@
-"""A rosbag2 as its storage files have it. `metadata.yaml` only says what should be there."""
+"""A bag as its storage files have it. `metadata.yaml` only says what should be there."""
 
 import re
 import shutil
@@ -19,11 +19,18 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.messages.layouts import NEWEST_FIRST, PACKAGE, own_store
 
 from .definitions import message_files, store_for
+from .ros1 import Ros1File
 from .storage import McapFile, Message, SqliteFile, Topic, zstd
 
 METADATA = "metadata.yaml"
 OFFSET_ENTRY = "hri_aif_clock_offset_ns"
 _STORAGE_NAME = re.compile(r".*\.(mcap|db3)(\.zstd)?")
+_ZSTD_FRAME = b"\x28\xb5\x2f\xfd"  # no CDR message begins like this
+_KINDS: dict[str, type[McapFile | SqliteFile | Ros1File]] = {
+    ".mcap": McapFile,
+    ".db3": SqliteFile,
+    ".bag": Ros1File,
+}
 # What the libraries raise on bytes that are not what they should be.
 _DAMAGE = (
     *(ReaderError, sqlite3.Error, zstd.ZstdError, struct.error, yaml.YAMLError, EOFError),
@@ -39,7 +46,9 @@ class DamagedBagError(HriError):
 def is_bag(path: Path) -> bool:
     if path.is_dir():
         return (path / METADATA).exists() or bool(_storage_files(path))
-    return bool(_STORAGE_NAME.fullmatch(path.name)) or path.name == METADATA
+    return (
+        bool(_STORAGE_NAME.fullmatch(path.name)) or path.name == METADATA or path.suffix == ".bag"
+    )
 
 
 class Bag:
@@ -55,8 +64,7 @@ class Bag:
         self.notes: list[str] = []
         self.clock_offset_ns = 0  # added to the clock of the files that it came from
         self._msg_paths = msg_paths
-        self._files: list[McapFile | SqliteFile] = []
-        self._each_compressed = False
+        self._files: list[McapFile | SqliteFile | Ros1File] = []
         self._stack = ExitStack()
 
     def __enter__(self) -> "Bag":
@@ -94,7 +102,7 @@ class Bag:
             for file in self._files if expected else ():
                 for message in file.messages(topics):
                     seen += 1
-                    if self._each_compressed:
+                    if message[2][:4] == _ZSTD_FRAME:
                         message = (*message[:2], zstd.decompress(message[2]))
                     yield message
         if seen != expected:
@@ -139,8 +147,8 @@ class Bag:
             raise HriError("no such bag")
         if not is_bag(self.path):
             raise HriError(
-                "this is not a rosbag2: expected a folder with .mcap or .db3 files, or one of them"
-                + ("; convert a ROS 1 bag with `rosbags-convert`" * (self.path.suffix == ".bag"))
+                "this is not a rosbag2: expected a folder with .mcap or .db3 files, one of them, "
+                "or a ROS 1 .bag"
             )
         listed = None
         if not self.path.is_dir():
@@ -172,7 +180,6 @@ class Bag:
             facts = yaml.load(text, loader)["rosbag2_bagfile_information"]
             # Old bags list their files with the folder's name, in either system's spelling.
             paths = [self.path / PureWindowsPath(p).name for p in facts["relative_file_paths"]]
-            self._each_compressed = str(facts.get("compression_mode")).lower() == "message"
             self.clock_offset_ns = int((facts.get("custom_data") or {}).get(OFFSET_ENTRY, 0))
             listed = int(facts["message_count"])
         except _DAMAGE:
@@ -190,7 +197,7 @@ class Bag:
             packed, path = path, self._scratch() / path.stem
             with zstd.open(packed) as source, path.open("wb") as target:
                 shutil.copyfileobj(source, target)
-        file = (McapFile if path.suffix == ".mcap" else SqliteFile)(path, self._scratch)
+        file = _KINDS.get(path.suffix, SqliteFile)(path, self._scratch)
         self._stack.callback(file.close)
         self._files.append(file)
         for topic in file.topics:

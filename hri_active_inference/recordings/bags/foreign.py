@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
@@ -18,6 +18,7 @@ from hri_active_inference.geometry.axes import from_ros
 from hri_active_inference.geometry.frames import axes_of
 from hri_active_inference.messages import decode_gaze, nanoseconds, topics
 from hri_active_inference.parameters.devices import GazeTopicParameters
+from hri_active_inference.recordings.bearings import facing_ahead
 from hri_active_inference.recordings.gaze_columns import read_gaze
 from hri_active_inference.recordings.mapping import EventFields, GazeFields, Timed, TouchFields
 from hri_active_inference.recordings.recording import by_stamp
@@ -30,15 +31,11 @@ from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 from . import tf_gaze
 from .bag import Bag
 from .definitions import differs_from_own
-from .roles import existing_topic
+from .roles import DRIVER_MESSAGES, existing_topic
 from .storage import Topic
 
 BAG_TIME = "bag_time"
 FRAME = "header.frame_id"
-_DRIVER_MESSAGES: dict[str, Literal["vector", "pose"]] = {
-    "geometry_msgs/msg/Vector3Stamped": "vector",
-    "geometry_msgs/msg/PoseStamped": "pose",
-}
 # Types whose meaning is fixed, so that naming the topic is enough.
 STANDARD_GAZE: dict[str, dict[str, Any]] = {
     "geometry_msgs/msg/Vector3Stamped": {"direction": ("vector",)},
@@ -118,18 +115,19 @@ def _gaze(bag: Bag, fields: GazeFields) -> GazeStream:
         if not source.names:
             raise HriError("it has no messages")
         topic = bag.topics[existing_topic(fields.topic, bag.topics)]
-        if is_plain and topic.msgtype in _DRIVER_MESSAGES:
+        if is_plain and topic.msgtype in DRIVER_MESSAGES:
             return _driver_gaze(bag, fields, topic)
         is_own_type = not fields.by_field and topic.msgtype not in STANDARD_GAZE
         if not fields.by_field:
             fields = fields.model_copy(update=_usual_fields(topic))
-        if fields.fixed_frame or not fields.axes:
+        if fields.fixed_frame or not (fields.axes or fields.on_screen):
             return _gaze_through_tf(bag, source, fields)
         if is_own_type and may_be_true_rays(sent := decode_gaze(_raw(bag, topic))):
             stream, places = read_gaze(source, fields, face_forward=False)
             channels: dict[str, Any] = {name: getattr(stream, name) for name in CHANNELS}
             return replace(sent[places - 1], stamp_ns=stream.stamp_ns, **channels)
-        return read_gaze(source, fields)[0]
+        stream, _ = read_gaze(source, fields)
+        return facing_ahead(stream, fields, source.notes, axes_are_known=is_own_type)
 
 
 def _raw(bag: Bag, topic: Topic) -> list[bytes]:
@@ -138,7 +136,7 @@ def _raw(bag: Bag, topic: Topic) -> list[bytes]:
 
 def _driver_gaze(bag: Bag, fields: GazeFields, topic: Topic) -> GazeStream:
     """What the `gaze_topic` node makes of a topic."""
-    parameters = GazeTopicParameters(gaze_message=_DRIVER_MESSAGES[topic.msgtype])
+    parameters = GazeTopicParameters(gaze_message=DRIVER_MESSAGES[topic.msgtype])
     messages = map(bag.decoder(topic.name), _raw(bag, topic))
     stamped = ((nanoseconds(message.header.stamp), message) for message in messages)
     return tf_gaze.ray_gaze(bag, fields, parameters, stamped, RayTopic.put)

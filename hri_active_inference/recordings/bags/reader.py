@@ -19,7 +19,7 @@ from . import tf_gaze
 from .bag import Bag
 from .definitions import differs_from_own
 from .implied import FIRST_VERSION_SETTINGS, BagClock, with_implied_inputs
-from .roles import existing_topic, find_topics
+from .roles import drivers_gaze, existing_topic, find_topics
 
 _CHUNK = 16384
 _TRIAL_ROLES = (topics.OBJECT_EVENTS, topics.TOUCHES)
@@ -100,7 +100,7 @@ def _split(bag: Bag, mapping: SourceMap) -> tuple[dict[str, str], dict[str, Any]
     sections |= {topics.OBJECT_EVENTS: mapping.events, topics.TOUCHES: mapping.touches}
     foreign = {role: section for role, section in sections.items() if section}
     named = {}
-    for role, name in mapping.topics.items():
+    for role, name in (drivers_gaze(bag.topics, foreign) | mapping.topics).items():
         foreign.pop(role, None)
         if role not in topics.GAZE.values() or not name:
             named[role] = name
@@ -172,6 +172,9 @@ def _tidy(bag: Bag, stream: GazeStream, agent: Agent) -> GazeStream:
             f"dropped {(~has_stamp).sum()} samples of {role} stamped 0, which means no clock"
         )
         stream = stream[has_stamp]
+    if (strays := clocks.strays(stream.stamp_ns)).any():
+        bag.notes.append(f"dropped {strays.sum()} samples of {role} stamped far from all others")
+        stream = stream[~strays]
     _refuse_loop(stream.stamp_ns, role)
     stream = clocks.in_stamp_order(stream)
     if (np.diff(stream.stamp_ns) > clocks.MAX_GAP_NS).any():

@@ -1,6 +1,7 @@
 """Which of a bag's topics is which input."""
 
 from collections.abc import Collection, Mapping
+from typing import Literal
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.messages import topics
@@ -10,6 +11,10 @@ from .storage import Topic
 ROLES = topics.named("gaze", "input")
 # What the nodes published is read only from beside the inputs, and never guessed by its type.
 _LIVE = topics.named("windows", "output", "answers")
+DRIVER_MESSAGES: dict[str, Literal["vector", "pose"]] = {
+    "geometry_msgs/msg/Vector3Stamped": "vector",
+    "geometry_msgs/msg/PoseStamped": "pose",
+}
 
 
 def existing_topic(name: str, available: Mapping[str, Topic]) -> str:
@@ -18,6 +23,16 @@ def existing_topic(name: str, available: Mapping[str, Topic]) -> str:
         if spelling in available:
             return spelling
     raise HriError(f"it has no topic {name}; it has {', '.join(sorted(available)) or 'none'}")
+
+
+def drivers_gaze(available: Mapping[str, Topic], skipped: Collection[str]) -> dict[str, str]:
+    """Each role of gaze whose name only one topic has, if that holds a standard vector or pose."""
+    found = {}
+    for role in (role for role in topics.GAZE.values() if role not in skipped):
+        named = [topic for name, topic in available.items() if _namespace(name, role) is not None]
+        if len(named) == 1 and named[0].msgtype in DRIVER_MESSAGES and named[0].count:
+            found[role] = named[0].name
+    return found
 
 
 def find_topics(

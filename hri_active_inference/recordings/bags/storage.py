@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rosbags.rosbag2.storage_mcap import McapReader
+from rosbags.rosbag2.storage_mcap import McapReader, Schema
 
 from .mcap_files import copy_whole_records, is_unfinished
 
@@ -31,6 +31,14 @@ class Topic:
     count: int
 
 
+class _Schemas(dict[int, Schema]):
+    """rosbag2 stores a definition that it did not find as `unknown`, on which rosbags fails."""
+
+    def __setitem__(self, key: int, schema: Schema) -> None:
+        is_known = schema.encoding in ("ros2msg", "ros2idl", "omgidl")
+        super().__setitem__(key, schema if is_known else Schema(key, schema.name, "ros2msg", ""))
+
+
 class McapFile:
     storage = "mcap"
 
@@ -40,6 +48,7 @@ class McapFile:
             cut, path = path, scratch() / path.name
             copy_whole_records(cut, path)
         self._reader = McapReader(path)
+        self._reader.schemas = _Schemas()
         self._reader.open()
         self.topics = [
             Topic(entry.topic, entry.msgtype, entry.msgdef.data, self._count(entry.id))

@@ -1,17 +1,23 @@
 """An XDF recording of Lab Streaming Layer. Its columns are STREAM.time and STREAM.CHANNEL."""
 
 import logging
+import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 import pandas as pd
 import pyxdf
 
 from hri_active_inference.errors import HriError
+
+from .text import open_binary
+
+_MAGIC, _END_OF_FOOTER = b"XDF:", b"</info>"
 
 
 class XdfFile:
@@ -21,8 +27,9 @@ class XdfFile:
     decimal = "."
 
     def __init__(self, path: Path) -> None:
-        streams = _load(path)
         self.notes: list[str] = []
+        with TemporaryDirectory() as scratch:
+            streams = _load(_without_cut_end(path, Path(scratch, "whole.xdf"), self.notes))
         self.declared_axes: dict[str, str] = {}  # by stream
         self._tables: list[pd.DataFrame] = []
         names = [str(stream["info"]["name"][0]) for stream in streams]
@@ -49,6 +56,41 @@ class XdfFile:
                 yield table[list(names)]
                 return
         raise HriError(f"{', '.join(sorted(names))} are not all of one stream")
+
+
+def _without_cut_end(path: Path, copy: Path, notes: list[str]) -> Path:
+    """The file; or a copy, unpacked and without the chunk that a killed recorder was writing."""
+    is_packed = path.suffix.lower() != ".xdf"
+    if is_packed:
+        with open_binary(path) as packed, copy.open("wb") as target:
+            shutil.copyfileobj(packed, target)
+        path = copy
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        whole = _end_of_whole_chunks(file, size)
+        file.seek(max(0, size - len(_END_OF_FOOTER)))
+        if whole == size or file.read() == _END_OF_FOOTER:  # any damage lies before its end
+            return path
+    if not is_packed:
+        shutil.copyfile(path, copy)
+    with copy.open("r+b") as file:
+        file.truncate(whole)
+    notes.append(f"it is cut short; dropped its last {size - whole:,} bytes, part of a chunk")
+    return copy
+
+
+def _end_of_whole_chunks(file: IO[bytes], size: int) -> int:
+    """A chunk begins with how many bytes its length has, and that length."""
+    if file.read(len(_MAGIC)) != _MAGIC:
+        return size
+    while (start := file.tell()) < size:
+        if (width := file.read(1)[0]) not in (1, 4, 8):
+            return size  # not a cut, so pyxdf says what it is
+        end = start + 1 + width + int.from_bytes(file.read(width), "little")
+        if end > size:
+            return start
+        file.seek(end)
+    return size
 
 
 def _load(path: Path) -> list[dict[str, Any]]:
