@@ -23,7 +23,7 @@ CAUSES = {
 _MOST_NAMED = 5
 _FROM_INPUTS = (
     *("no_touch_source", "unclear_touch", "touched_elsewhere", "claimed", "object_moved"),
-    *("object_gone", "partner_busy", "not_seen", LATE_TAKE),
+    *("object_gone", "partner_busy", "too_soon", "not_seen", LATE_TAKE),
 )
 
 

@@ -11,7 +11,7 @@ ALL = "all"
 UNLABELLED = "unlabelled"
 PEOPLE = ("participant", "partner")
 # It is known who touched, but not what the partner would have chosen.
-_NO_CHOICE = ("partner_busy", "not_seen", "claimed")
+_NO_CHOICE = ("partner_busy", "too_soon", "not_seen", "claimed")
 _LABELS = ("pair", "session", "condition", *PEOPLE, "difficulty", "owner", "simulated")
 _DECIDED = (
     *("agent", "recording", "event_id", "object_id", "synchrony", "gamma", "action", "reason"),

@@ -61,9 +61,10 @@ class SessionParameters(Parameters):
         le=60,
     )
     idle_s: float = setting(
-        4.0,
+        6.0,
         "Where hands are tracked, the partner has left an object only if their hands had nothing "
-        "to do for the whole trial, and for at least this long.",
+        "to do for the whole trial, and for at least this long. An object that is offered again "
+        "must also have lain there this long. Raise it for a partner who makes long pauses.",
         unit="s",
         ge=0,
         le=600,

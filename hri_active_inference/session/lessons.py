@@ -42,6 +42,16 @@ class Teacher:
         self._may_correct = may_correct
         self._undo: dict[str, tuple[str, Callable[[], None]]] = {}
 
+    def unlearn(self, trial: ModelInputs) -> bool:
+        """Undo what this trial's occasion has taught, if that is the last that its belief heard."""
+        name = trial.left_as or trial.object_id
+        occasion, undo = self._undo.get(name, ("", None))
+        if undo is None or occasion != trial.occasion:
+            return False
+        del self._undo[name]
+        undo()
+        return True
+
     def teach(self, trial: ModelInputs, late: Agent | None = None) -> str:
         """Teach the trial as it was known at its close, or after a late touch by someone.
 

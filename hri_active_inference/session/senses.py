@@ -71,8 +71,11 @@ class Senses:
     def _why_no_chance(self, trial: Trial) -> str:
         event, partner = trial.event, self.partner
         free_since_ns = min(event.stamp_ns, trial.end_ns - to_ns(self._parameters.idle_s))
-        if partner.hands(free_since_ns, trial.end_ns) is Hands.BUSY:
+        hands = partner.hands(free_since_ns, trial.end_ns)
+        if hands is Hands.BUSY:
             return "partner_busy"
+        if hands is Hands.FREE and trial.laid_ns > free_since_ns and not trial.touches:
+            return "too_soon"
         if not partner.looks_are_known(event.stamp_ns, trial.end_ns):
             return ""
         return "" if partner.has_seen(event, trial.end_ns) else "not_seen"

@@ -107,9 +107,11 @@ class Session:
         match value:
             case ObjectEvent():
                 outputs += self._on_event(value, now_ns)
+                outputs += self._unlearn_pause(value.stamp_ns, now_ns)
             case Touch():
                 outputs += self._trials.on_touch(value, now_ns)
                 outputs += self._correct(value, now_ns)
+                outputs += self._unlearn_pause(value.stamp_ns, now_ns)
             case Claim() | ObjectChange():
                 outputs += self._trials.on_claim_or_change(value, now_ns)
             case Reach() if trial := self._trials.open.get(value.event_id):
@@ -158,7 +160,7 @@ class Session:
         self._trials.early = EarlyInputs(self._refuse)
 
     def _begin(self, stamp_ns: int) -> None:
-        self._trials.closed.clear()
+        self._trials.forget_closed()
         self._teacher = Teacher(self.model)
         self._senses.partner.forget_what_was_seen()
         self._begun_ns = stamp_ns
@@ -356,6 +358,16 @@ class Session:
         stamp_ns = max(min(touch.stamp_ns, now_ns), self._closes_ns(trial))
         self._last_closed_ns = max(self._last_closed_ns, stamp_ns)
         return [replace(self._outcome(trial, name, stamp_ns), reason=LATE_TAKE)]
+
+    def _unlearn_pause(self, stamp_ns: int, now_ns: int) -> list[Intention]:
+        withdrawn = []
+        for trial in self._trials.passed_over():
+            if self._teacher.unlearn(trial.fill_in_inputs()):
+                self._transcribe(Step.UNLEARN, trial.number)
+                self._last_closed_ns = max(self._last_closed_ns, stamp_ns + 1)
+                if trial.event.event_id in self._trials.open:
+                    withdrawn += trial.withdraw(now_ns, "not_finished")
+        return withdrawn
 
     def _outcome(self, trial: Trial, belief: str, stamp_ns: int, *, late: bool = False) -> Outcome:
         inputs = trial.inputs

@@ -20,6 +20,7 @@ class Step(Enum):
     LEARN = auto()
     LATE_SELF = auto()  # a touch came after its trial had closed
     LATE_PARTNER = auto()
+    UNLEARN = auto()  # the partner went on after a pause in which this trial was left
     FORGET = auto()  # the session took up other beliefs
 
 
@@ -84,6 +85,8 @@ class Transcript:
                     trials[index] = replace(trial, self_touched=act(d.p_touch))
             elif step is learn:
                 teacher.teach(trials[index])
+            elif step is Step.UNLEARN:
+                teacher.unlearn(trials[index])
             elif step is Step.FORGET:
                 teacher = Teacher(inference.model_from(parameters), may_correct=may_correct)
             else:

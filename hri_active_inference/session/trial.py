@@ -34,6 +34,7 @@ class Trial:
     number: int  # in the session's transcript
     rank: int  # the event's, less those alike that the partner has taken since
     last_rank: int
+    laid_ns: int = 0  # the first offer of its instance
     unknown_reason: str = ""  # why "the partner did not touch" cannot be trusted, if it cannot
     withdrawn: bool = False
     reach_ended: bool = False

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
+from itertools import takewhile
 
 from hri_active_inference.values import Agent, Claim, Intention, ObjectChange, Touch
 
@@ -18,6 +19,12 @@ class Trials:
         self.open: dict[str, Trial] = {}
         self.closed: OrderedDict[str, Trial] = OrderedDict()
         self.early = EarlyInputs(refuse)
+        self._latest: OrderedDict[str, Trial] = OrderedDict()  # by instance
+        self._new_takes: list[Trial] = []
+
+    def forget_closed(self) -> None:
+        self.closed.clear()
+        self._latest.clear()
 
     def takes(self) -> list[Trial]:
         """The open trials in which the partner has touched."""
@@ -25,9 +32,27 @@ class Trials:
 
     def add(self, trial: Trial, now_ns: int) -> list[Intention]:
         self.open[trial.event.event_id] = trial
+        if instance_id := trial.event.instance_id:
+            earlier = self._latest.pop(instance_id, None)
+            trial.laid_ns = earlier.laid_ns if earlier else trial.event.stamp_ns
+            self._latest[instance_id] = trial
+            if len(self._latest) > limits.MAX_REMEMBERED_EVENTS:
+                self._latest.popitem(last=False)
         self.early.hand_to(trial)
         touch = trial.touches.get(Agent.PARTNER)
         return self._spread(trial, touch, now_ns, is_new=True) if touch else []
+
+    def passed_over(self) -> list[Trial]:
+        """The latest trial of each untaken object that lay beside those just taken.
+
+        The partner had not finished, so they had not left these either.
+        """
+        taken, self._new_takes = self._new_takes, []
+        if not taken:
+            return []
+        since_ns = min(trial.laid_ns for trial in taken)
+        beside = takewhile(lambda trial: trial.end_ns > since_ns, reversed(self._latest.values()))
+        return [trial for trial in beside if not trial.touches]
 
     def close(self, trial: Trial) -> None:
         self.closed[trial.event.event_id] = self.open.pop(trial.event.event_id)
@@ -86,6 +111,8 @@ class Trials:
         withdrawn: list[Intention] = []
         if touch.who is Agent.SELF:
             return withdrawn
+        if touch.who and is_new and touched.event.instance_id:
+            self._new_takes.append(touched)
         for trial in self.open.values():
             if trial is touched:
                 continue

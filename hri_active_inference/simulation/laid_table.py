@@ -47,7 +47,7 @@ _STEP_NS, _STEPS_PER_FRAME = to_ns(1 / 30), 3
 _HAND_NOISE_M, _DETECTOR_NOISE_M, _GAZE_NOISE = 0.003, 0.003, radians(1.0)
 _MISSED_DETECTIONS, _BLINKS_PER_STEP, _BLINK_STEPS = 0.02, 0.01, 4
 _SHUFFLE_STEPS = 300  # shuffled gaze is the person's own, from this long ago
-_ARM_M_PER_S = 0.3
+_ARM_M_PER_S, _GIVE_WAY_NS = 0.3, to_ns(0.8)
 _BETWEEN_LAYINGS_NS, _LONGEST_LAYING_NS = to_ns(3.0), to_ns(180.0)
 
 
@@ -97,7 +97,7 @@ class _Arm:
             name, self.reaching = self.reaching.event_id, None
             return [Touch(now_ns, name, Agent.SELF), Reach(now_ns, name, ReachState.COMPLETED)]
         for name, intention in self._waiting.items():
-            if now_ns >= intention.start_after_ns:
+            if now_ns >= intention.start_after_ns + _GIVE_WAY_NS:
                 is_in_time = now_ns <= self._waiting.pop(name).valid_until_ns
                 self.reaching = intention if is_in_time else None
                 state = ReachState.STARTED if is_in_time else ReachState.FAILED

@@ -106,13 +106,14 @@ def test_the_partners_look_lengthens_the_wait(looks, wait_s):
 @pytest.mark.parametrize(
     ("before", "during", "reason"),
     [
-        ([hands(1, Hands.FREE)], [look(11, "cup")], "both_left"),
+        ([hands(1, Hands.FREE)], [look(11, "cup")], "too_soon"),
+        ([], [look(11, "cup")], "both_left"),
         ([look(2, "cup", "this"), look(3, "face")], [], "both_left"),
         ([look(2, "cup"), look(3, "face")], [], "not_seen"),
         ([look(9, "")], [look(11, "cup", "another"), look(13.1, "cup", "this")], "not_seen"),
         ([look(9, "cup")], [hands(11, Hands.BUSY), hands(11.5, Hands.FREE)], "partner_busy"),
         ([hands(8, Hands.BUSY), hands(9.5, Hands.FREE)], [], "partner_busy"),
-        ([hands(8, Hands.BUSY), hands(8.9, Hands.FREE)], [hands(13.1, Hands.BUSY)], "both_left"),
+        ([hands(5, Hands.BUSY), hands(6.9, Hands.FREE)], [hands(13.1, Hands.BUSY)], "too_soon"),
     ],
 )
 def test_only_seen_and_left_teaches(model, before, during, reason):
@@ -120,6 +121,15 @@ def test_only_seen_and_left_teaches(model, before, during, reason):
     bench.submit(*before, event(10, "a", instance_id="this"), *during)
     assert [outcome.reason for outcome in bench.advance(20)] == [reason]
     assert bool(bench.session.model.objects()) == (reason == "both_left")
+
+
+@pytest.mark.parametrize(("instance_id", "first"), [("", "both_left"), ("this", "too_soon")])
+def test_an_object_that_stays_is_left_once_idle_hands_have_had_time_for_it(instance_id, first):
+    bench = Bench(role="shadow")
+    bench.submit(hands(1, Hands.FREE))
+    bench.submit(*(event(at_s, f"e{at_s}", instance_id=instance_id) for at_s in (10, 14)))
+    bench.advance(20)
+    assert [outcome.reason for outcome in bench.outcomes] == [first, "both_left"]
 
 
 @every_model
@@ -204,3 +214,16 @@ def test_sharing_two_cups_is_learned_whichever_the_partner_takes(model, theirs):
         bench.submit(touch(at_s + 1, names[1 if laying else theirs - 1]))
         if laying:
             bench.submit(touch(at_s + 2, names[0], Agent.SELF))
+
+
+@every_model
+def test_a_partner_who_goes_on_after_a_pause_had_left_nothing(model):
+    def offer(at_s, *names):
+        return [event(at_s, f"{name}{at_s}", name, instance_id=name) for name in names]
+
+    bench = Bench(model=model)
+    bench.submit(*offer(1, "old"), *offer(10, "cup", "saw"), *offer(14, "cup", "saw"))
+    assert said(bench)[-2][0] is TOUCH
+    bench.submit(touch(14.5, "saw14"))
+    assert said(bench)[-1] == (WITHDRAW, "not_finished")
+    assert [bench.submit(again).action for again in offer(18, "old", "cup")] == [TOUCH, LEAVE]
