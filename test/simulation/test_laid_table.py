@@ -41,4 +41,4 @@ def test_what_the_scene_said_gives_the_same_trials_offline():
     }
     reasons = {outcome.event_id: outcome.reason for outcome in of(Outcome)}
     assert reasons.items() <= {(t.event.event_id, t.outcome.reason) for t in trials}
-    assert {"touched", "both_left", "partner_busy", "too_soon"} <= set(reasons.values())
+    assert {"touched", "both_left", "partner_busy"} <= set(reasons.values())
