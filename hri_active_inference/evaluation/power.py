@@ -132,7 +132,9 @@ def power_curve(differences: Vectors, sizes: Sequence[int], seed: int) -> Iterat
 
     The 95 % interval resamples the pool, as the effect in it is only an estimate.
     """
-    pools = np.random.default_rng(seed).choice(differences, (_POOLS, len(differences)))
+    pools = list[Vectors](
+        np.random.default_rng(seed).choice(differences, (_POOLS, len(differences)))
+    )
     for size in sorted(set(sizes)):
         random = np.random.default_rng([seed, size])
         estimate = _share_significant(random.choice(differences, (_STUDIES, size)))

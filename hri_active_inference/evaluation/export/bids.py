@@ -152,7 +152,7 @@ def _write_events(run: Run, view: View, zero_ns: int) -> None:
         }
     )
     table = times.join(trials.rename(columns=names)).assign(
-        prior=[event.prior for event in events],
+        prior=np.array([event.prior for event in events], np.float64),
         features=["|".join(event.features) for event in events],
     )
     columns = {new: _described(TRIALS, old) for old, new in names.items()}
@@ -238,7 +238,7 @@ def _save(path: Path, table: pd.DataFrame) -> None:
     texts = {
         str(name): column.astype("string").str.replace(r"[\t\r\n]", " ", regex=True).str.strip()
         for name, column in table.items()
-        if not pd.api.types.is_numeric_dtype(column) and name != "prior"
+        if not pd.api.types.is_numeric_dtype(column)
     }
     table = table.assign(**{name: text.mask(text.fillna("") == "") for name, text in texts.items()})
     has_header = path.suffix != ".gz"

@@ -64,12 +64,12 @@ def save_table(path: Path, table: pd.DataFrame, **options: Any) -> None:
     if path.suffix == PARQUET:
         table.to_parquet(path, index=False)
         return
+    options.setdefault("lineterminator", "\r\n")  # or a lone carriage return is not quoted
     # With neither a time nor a name in its header, the same table gives the same bytes.
     with path.open("wb") as file:
         is_packed = path.suffix == ".gz"
         with gzip.GzipFile("", "wb", 4, file, mtime=0) if is_packed else file as target:
-            # Python quotes a lone carriage return only if lines end with one.
-            escaped(table).to_csv(target, index=False, **{"lineterminator": "\r\n"} | options)
+            escaped(table).to_csv(target, index=False, **options)
 
 
 def read_recording(path: Path) -> Recording:
@@ -107,6 +107,7 @@ def read_recording(path: Path) -> Recording:
 
 def _load(path: Path, number_types: Mapping[str, str]) -> pd.DataFrame:
     """Exactly as it was written: nothing is trimmed or guessed. Other columns come as text."""
+    table: pd.DataFrame
     if path.suffix == PARQUET:
         table = pd.read_parquet(path)
         texts = table.columns.difference(list(number_types))
