@@ -46,6 +46,15 @@ class MeasuredWindows:
             return self(self._starts[run] - 1)
         return window
 
+    def closed_by(self, stamp_ns: int) -> list[synchrony.Window]:
+        """All since the last call, as a live node publishes them: many times faster than singly."""
+        run = max(0, bisect_right(self._starts, stamp_ns) - 1)
+        if run and run not in self._engines:
+            earlier = self.closed_by(self._starts[run] - 1)
+            self._engine(run).close(self._starts[run] - 1)
+            return earlier + self.closed_by(stamp_ns)
+        return self._engine(run).close(stamp_ns)
+
     def _engine(self, run: int) -> synchrony.Engine:
         if run not in self._engines:
             engine = synchrony.Engine(SynchronyParameters.pick(self._runs[run].parameters))

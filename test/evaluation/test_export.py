@@ -19,7 +19,8 @@ from support.studies import human_session, rows_of, saved, shared_out, with_labe
 
 from hri_active_inference import inference
 from hri_active_inference.evaluation.export.dictionary import LABEL
-from hri_active_inference.evaluation.export.tables import looks_table
+from hri_active_inference.evaluation.export.tables import looks_table, synchrony_table
+from hri_active_inference.evaluation.windows import MeasuredWindows
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.stream import GazeAxes, rays
 from hri_active_inference.recordings import Recording, read_bag
@@ -32,6 +33,7 @@ from hri_active_inference.values import (
     Answer,
     ChangeKind,
     Claim,
+    Glance,
     Hands,
     Input,
     Look,
@@ -40,6 +42,7 @@ from hri_active_inference.values import (
     ObjectChange,
     ObjectEvent,
     Pose,
+    Purpose,
     Reach,
     ReachState,
     Settings,
@@ -74,6 +77,7 @@ def with_every_input(session):
         TouchSensing(at_ns, "table", True, hands=Hands.FREE),
         Look(at_ns, Agent.PARTNER, first.object_id, "a", to_ns(2)),
         Look(at_ns, Agent.SELF, "=face"),
+        Glance(at_ns, Purpose.BID, first.object_id, alternatives=("a", "b")),
         Claim(first.stamp_ns + 1, first.event_id, float("nan"), True),
         Reach(first.stamp_ns + 2, first.event_id, ReachState.STARTED, "left arm"),
         ObjectChange(second.stamp_ns + 3, second.event_id, ChangeKind.MOVED),
@@ -243,6 +247,32 @@ def test_each_person_is_a_subject_of_the_bids_data_set(exports):
         pd.read_csv(p, sep="\t") for p in sorted(exports["bids"].rglob("*_events.tsv"))
     )
     pd.testing.assert_series_equal(first["self_rt"], second["partner_rt"], check_names=False)
+
+
+def test_the_bids_files_alone_give_the_same_decisions(tmp_path):
+    bag = saved(tmp_path / "bag", short_session(20))
+    hri_aif("export", bag, "--out", tmp_path / "bids", "--format", "bids")
+    own, other = sorted((tmp_path / "bids").rglob("*eye1_physio.tsv.gz"))
+    trials = ("--trials", next(own.parent.glob("*_events.tsv")))
+    hri_aif("import", "--self", own, "--partner", other, *trials, "--out", tmp_path / "again")
+    names = ["object_id", "synchrony", "action", "p_touch", "self_rt_s", "partner_rt_s"]
+    before, after = (
+        pd.DataFrame(decisions(path, tmp_path / "out"))[names] for path in (bag, tmp_path / "again")
+    )
+    pd.testing.assert_frame_equal(after, before)
+
+
+def test_windows_in_bulk_are_those_that_decisions_ask_for_across_a_restart():
+    session = short_session(15)
+    starts = [int(session.gaze[Agent.SELF].stamp_ns[row]) for row in (0, 900)]
+    runs = [Settings(at_ns, "synchrony", 1, "", {}, run_id=str(at_ns)) for at_ns in starts]
+    recording = replace(session, other_inputs=runs)
+    table, singly = synchrony_table(recording, {}), MeasuredWindows(recording, {})
+    assert np.allclose(np.diff(table["time_s"]), 0.04)
+    delay_ns = singly(starts[0]).closed_ns - singly(starts[0]).end_ns
+    for row in table.iloc[::13].itertuples():
+        window = singly(to_ns(row.time_s + 0.001) + delay_ns)
+        assert (row.status, repr(row.synchrony)) == (window.status.name.lower(), repr(window.value))
 
 
 @pytest.mark.skipif(not shutil.which("bids-validator-deno"), reason="no bids-validator-deno")

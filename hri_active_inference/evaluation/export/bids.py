@@ -163,6 +163,7 @@ def _write_events(run: Run, view: View, zero_ns: int) -> None:
 def _write_gaze(run: Run, stream: GazeStream, zero_ns: int) -> None:
     samples = gaze_table({Agent.SELF: stream})
     measured = [name for channel in stream.channels() for name in COMPONENTS[channel]]
+    measured += ["frame_id", "axes"]
     table = pd.DataFrame(
         {
             "timestamp": (samples["stamp_ns"] - zero_ns) / NS_PER_S,
@@ -175,8 +176,7 @@ def _write_gaze(run: Run, stream: GazeStream, zero_ns: int) -> None:
         "PhysioType": "eyetrack",
         "RecordedEye": "cyclopean",
         "SampleCoordinateSystem": "gaze-in-world" if stream.axes in TRUE_RAYS else system,
-        "SampleCoordinateSystemDescription": f"Angles from the forward axis of the frame "
-        f"'{stream.frame_id}'. Its axes are {stream.axes.name.lower()}; see sourcedata/.",
+        "SampleCoordinateSystemDescription": "Angles from the forward axis of the frame_id.",
         "x_coordinate": {"Description": "Azimuth of the gaze; right is positive.", "Units": "deg"},
         "y_coordinate": _described(GAZE, "up_deg"),
         **{name: _described(GAZE, name) for name in measured},

@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from hri_active_inference.evaluation.decisions import as_written
-from hri_active_inference.evaluation.recorded_settings import Config, synchrony_parameters
+from hri_active_inference.evaluation.recorded_settings import Config
 from hri_active_inference.evaluation.views import View
-from hri_active_inference.evaluation.windows import uses_recorded_windows, windows_of
+from hri_active_inference.evaluation.windows import MeasuredWindows, uses_recorded_windows
 from hri_active_inference.recordings import Recording, clocks
 from hri_active_inference.recordings.exported.messages import as_table
-from hri_active_inference.stamps import NS_PER_S, to_ns, to_seconds
+from hri_active_inference.stamps import NS_PER_S, to_seconds
 from hri_active_inference.synchrony import Window
+from hri_active_inference.synchrony.engine import BACKLOG_NS
 from hri_active_inference.values import Agent, Look
 
-_LONGEST_SILENCE_NS = to_ns(10.0)  # windows stop this long after the last sample of a stretch
+_STEP_NS = BACKLOG_NS // 2
 _NOT_FOR_ANALYSIS = ["samples_received", "samples_ignored"]
 
 
@@ -59,12 +60,15 @@ def synchrony_table(recording: Recording, config: Config) -> pd.DataFrame:
 def _windows(recording: Recording, config: Config) -> Sequence[Window]:
     if uses_recorded_windows(recording, config):
         return recording.windows
-    newest = windows_of(recording, config)
-    if newest is None or len(recording.gaze) < len(Agent):
+    stamps = [stream.stamp_ns for stream in recording.gaze.values()]
+    looks = [look.stamp_ns for look in recording.of(Look)]
+    if len(stamps) < len(Agent) and not looks:
         return []
-    hop_ns = to_ns(synchrony_parameters(recording, config).hop_s)
-    stamps = np.sort(np.concatenate([stream.stamp_ns for stream in recording.gaze.values()]))
-    times = np.arange(stamps[0], stamps[-1] + hop_ns, hop_ns)
-    times = times[times - stamps[stamps.searchsorted(times, "right") - 1] < _LONGEST_SILENCE_NS]
-    windows = {window.end_ns: window for window in map(newest, times.tolist()) if window}
-    return [window for window in windows.values() if window.end_ns > stamps[0]]
+    first_ns, last_ns = clocks.span_ns(recording) or (0, 0)
+    times = np.append(np.arange(first_ns, last_ns, _STEP_NS), last_ns)
+    if not looks:  # a look may hold for long, but a tracker that says nothing has stopped
+        sampled = np.sort(np.concatenate([[first_ns], *stamps]))
+        times = times[times - sampled[sampled.searchsorted(times, "right") - 1] < 2 * _STEP_NS]
+    measured = MeasuredWindows(recording, config)
+    windows = (window for time_ns in times.tolist() for window in measured.closed_by(time_ns))
+    return [window for window in windows if window.end_ns > first_ns]

@@ -107,12 +107,11 @@ def read_recording(path: Path) -> Recording:
 
 def _load(path: Path, number_types: Mapping[str, str]) -> pd.DataFrame:
     """Exactly as it was written: nothing is trimmed or guessed. Other columns come as text."""
-    table: pd.DataFrame
     if path.suffix == PARQUET:
-        table = pd.read_parquet(path)
-        texts = table.columns.difference(list(number_types))
-        return table.assign(**{n: table[n].astype(object).map(_as_text) for n in texts})
-    table = pd.read_csv(
+        typed = pd.read_parquet(path)
+        texts = typed.columns.difference(list(number_types))
+        return typed.assign(**{n: typed[n].astype(object).map(_as_text) for n in texts})
+    table: pd.DataFrame = pd.read_csv(
         path,
         dtype=defaultdict(lambda: "object", number_types),
         keep_default_na=False,
