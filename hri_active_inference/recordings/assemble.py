@@ -107,8 +107,9 @@ class Opener:
     def refuse_file_options(self, paths: Collection[Path]) -> None:
         """Rows that the user meant to leave out must not be read in silence."""
         gaze = self.mapping.gaze
-        if gaze and gaze.where and not gaze.by_field and paths and all(map(is_bag, paths)):
-            raise HriError("--where is for gaze files; a bag's mapping takes `where` and `when`")
+        is_unused = paths and not self.looks and all(is_bag(p) or is_export(p) for p in paths)
+        if is_unused and gaze and gaze.where and not gaze.by_field:
+            raise HriError("--where is for files of gaze or looks; a bag's mapping takes `where`")
 
     def _side(self, path: Path, agent: Agent) -> Recording:
         if not is_bag(path):
@@ -118,8 +119,9 @@ class Opener:
             return read_inputs(bag, self.mapping)
 
     def _file(self, path: Path, agent: Agent) -> Recording:
-        from .gaze_files import UnknownLayoutError, read_gaze_file  # loads pandas
+        from .gaze_files import read_gaze_file  # loads pandas
         from .looks import is_looks_table, read_looks
+        from .recognise import UnknownLayoutError
 
         fields = self.mapping.gaze_of(agent) or self.mapping.gaze
         try:
@@ -127,7 +129,7 @@ class Opener:
         except UnknownLayoutError:
             if not is_looks_table(path):
                 raise
-        return read_looks(path)
+        return read_looks(path, fields.where if fields else ())
 
     def aligned(self, recording: Recording, clock_offset_ns: int = 0) -> Recording:
         """With the partner's offset applied and the trials added. Refuses parts that never meet."""
@@ -135,7 +137,8 @@ class Opener:
         if self.looks:
             from .looks import with_table_of_looks  # loads pandas
 
-            recording = with_table_of_looks(recording, self.looks, clock_offset_ns)
+            where = self.mapping.gaze.where if self.mapping.gaze else ()
+            recording = with_table_of_looks(recording, self.looks, clock_offset_ns, where)
         if self.trials:
             return self._add_trials(recording, self.trials, clock_offset_ns)
         return recording

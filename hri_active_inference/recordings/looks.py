@@ -1,5 +1,6 @@
 """A table of looks: one row for each, with its start, its end and its object."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,10 +36,10 @@ def is_looks_table(path: Path) -> bool:
         return False
 
 
-def read_looks(path: Path | str) -> Recording:
+def read_looks(path: Path | str, where: Collection[str] = ()) -> Recording:
     """Times are seconds. The looks are self's, unless a column `who` names two people."""
     path = Path(path)
-    table = read_table(path, text=[*_NAMES["object"], _WHO])
+    table = read_table(path, text=[*_NAMES["object"], _WHO], where=where)
     with naming(path):
         columns = _columns(table)
         if missing := [name for name in _NAMES if name not in columns]:
@@ -67,9 +68,11 @@ def read_looks(path: Path | str) -> Recording:
     return Recording(other_inputs=by_stamp(looks), notes=[f"{path}: {note}" for note in notes])
 
 
-def with_table_of_looks(recording: Recording, path: Path, offset_ns: int) -> Recording:
+def with_table_of_looks(
+    recording: Recording, path: Path, offset_ns: int, where: Collection[str] = ()
+) -> Recording:
     """The table's looks in place of any others. `offset_ns` was added to the recording's clock."""
-    table = clocks.shifted(read_looks(path), offset_ns)
+    table = clocks.shifted(read_looks(path, where), offset_ns)
     if not table.looks_of(Agent.PARTNER):
         raise HriError(f"{path}: it needs a column `who` that names both people")
     own, other = clocks.span_ns(table), clocks.span_ns(recording)

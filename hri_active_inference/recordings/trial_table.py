@@ -43,6 +43,7 @@ _TEXT = {
     *("features", "condition", "partner", "objectid", "eventid", "frameid"),
     *(name for name, meaning in _SYNONYMS.items() if meaning in SESSION_COLUMNS),
 }
+_TIME_WITH_UNIT = re.compile(r"(t_onset|t_offset|duration|(?:self|partner|a|b)_rt)[\W_]+(m?s)\W*")
 _SAYS_WHO_TOUCHED = re.compile(r"(self|partner|^a_|^b_).*touch|touch.*(self|partner|_a$|_b$)")
 
 
@@ -50,6 +51,7 @@ def read_trial_table(path: Path) -> tuple[pd.DataFrame, list[str]]:
     """Its trials, indexed by their lines, and notes for the user."""
     table = read_table(path, text=_TEXT)
     table = table.set_axis(list(table.attrs.pop("lines")))
+    table = _in_seconds(table)
     for name, meaning in _RENAMED.items():
         if meaning not in table and (name != "onset" or "duration" in table):
             table = table.rename(columns={name: meaning})
@@ -77,8 +79,23 @@ def trial_order(rows: pd.DataFrame) -> "pd.Index[Any]":
     """
     if "t_onset" in rows and rows["t_onset"].is_monotonic_increasing:
         return rows.index
-    if "trial" not in rows or rows["trial"].isna().any():
+    if "trial" not in rows:
         return rows.index
+    is_numbered = rows["trial"].astype(str).str.fullmatch(r"\d+(\.\d+)?").fillna(False)
+    if not is_numbered.any():
+        is_numbered = rows["trial"].notna()
+    order = _by_number(rows[is_numbered]) if is_numbered.any() else rows.index
+    if is_numbered.all():
+        return order
+    if not order.is_monotonic_increasing:
+        raise HriError(
+            f"line {is_numbered.idxmin()} has no number in trial, and the other rows are not in "
+            "order; number it, or sort the rows"
+        )
+    return rows.index
+
+
+def _by_number(rows: pd.DataFrame) -> "pd.Index[Any]":
     keys = pd.DataFrame({"trial": _rank(rows["trial"])})
     for name in _BLOCK_COLUMNS:
         if name in rows and _restarts(keys, rows).any():
@@ -109,6 +126,16 @@ def _rank(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     if parts.notna().all(axis=None) and parts[0].nunique() == 1:
         return parts[1].astype("int64")
     return pd.Series(pd.factorize(cells)[0], cells.index)
+
+
+def _in_seconds(table: pd.DataFrame) -> pd.DataFrame:
+    """Columns of times whose names end in their unit, such as `self_rt (ms)`."""
+    for name in table.columns:
+        found = _TIME_WITH_UNIT.fullmatch(name)
+        if found and found[1] not in table and pd.api.types.is_numeric_dtype(table[name]):
+            table = table.rename(columns={name: found[1]})
+            table[found[1]] = table[found[1]] / (1000 if found[2] == "ms" else 1)
+    return table
 
 
 def _refuse_misspelt(names: list[str]) -> None:

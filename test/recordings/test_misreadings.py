@@ -25,7 +25,7 @@ from hri_active_inference.geometry import axes
 from hri_active_inference.recordings import Recording, read_bag, write_bag
 from hri_active_inference.recordings.gaze_files import read_gaze_file
 from hri_active_inference.recordings.summary import describe_stream
-from hri_active_inference.values import Agent
+from hri_active_inference.values import Agent, Look
 
 TIME = ["--time", "s", "--time-unit", "s"]
 NAMED = [*TIME, "--direction", "a,b,c", "--axes", "ros"]
@@ -146,7 +146,17 @@ def test_two_people_come_from_one_file_of_a_known_layout_and_again_by_the_mappin
         np.testing.assert_allclose(imported(tmp_path, *sides, *options), [B, A], atol=1e-6)
     assert "no row meets face==7; face holds 0, 1" in refusal("info", path, "--where", "face==7")
     write_bag(tmp_path / "bag", Recording({Agent.SELF: stream()}))
-    assert "--where is for gaze files" in refusal("info", tmp_path / "bag", "--where", "face==0")
+    assert "--where is for files of gaze" in refusal("info", tmp_path / "bag", "--where", "face==0")
+
+
+def test_one_pairs_looks_are_kept_from_a_table_of_several(tmp_path):
+    rows = [f"{pair},{who},1,2,toy{pair}" for pair in (1, 2) for who in ("self", "partner")]
+    path = save(tmp_path / "looks.csv", ["pair,who,start,end,object", *rows])
+    hri_aif("import", path, "--where", "pair==2", "--out", tmp_path / "bag")
+    assert [look.object_id for look in read_bag(tmp_path / "bag").of(Look)] == ["toy2"] * 2
+    assert "no row meets pair==3" in refusal(
+        "import", path, "--where", "pair==3", "--out", tmp_path / "x"
+    )
 
 
 def test_a_coarse_clock_and_a_flag_for_blinks_are_no_mixture(tmp_path):

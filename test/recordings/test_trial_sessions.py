@@ -1,7 +1,7 @@
 """A study's table gives the same sessions however a lab keeps it, or names what is unclear."""
 
 import pytest
-from support.recordings import save
+from support.recordings import assert_same, save
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.parameters.yaml_reader import parse_yaml
@@ -66,6 +66,8 @@ def test_trials_may_be_counted_anew_in_each_block_and_hold_several_objects(tmp_p
         (study("team"), "line 5: trial 9 comes again.* If 'team' tells pairs"),
         ([study("team")[0], *sorted(study()[1:], key=lambda row: row[2:])], "If 'team' tells"),
         ([line.partition(",")[2] for line in study()], "line 5: trial 9 comes again"),
+        ([*study("team"), "q,,cup,1,0"], "line 5: trial 9 comes again"),
+        ([*backwards(study()), "q,extra,cup,1,0"], "line 8 has no number in trial"),
         (["object_id,self_rt,partner_rt", "cup,0.5,0"], "line 2: partner_rt is 0, which may stand"),
         (["object_id,self_rt,partner_rt", "cup,-999,1"], "self_rt is -999, which may stand"),
         (["object_id,self_touch,partner_touch", "cup,1,0"], "'self_touch'.* name it self_touched"),
@@ -85,6 +87,18 @@ def test_one_recording_does_not_get_the_trials_of_several_pairs(tmp_path, name, 
     lines = [f"{name},trial,t_onset,duration,object_id", "p,1,1,2,a", "p,2,5,2,b", "q,1,2,2,c"]
     with pytest.raises(HriError, match=cause):
         read_trials(save(tmp_path / "t.csv", lines))
+
+
+def test_rows_with_no_number_stay_in_place_and_an_accent_has_one_spelling(tmp_path):
+    rows = ["practice,S\u00e4ge,1,0", "1,Sa\u0308ge,1,0", ",cup,1,0", "2,cup,1,0"]
+    found = sessions(tmp_path, [f"trial,{TOUCHES}", *rows])
+    assert found == {"": ["S\u00e4ge", "S\u00e4ge", "cup", "cup"]}
+
+
+def test_a_time_may_name_its_unit(tmp_path):
+    clean = ["t_onset,duration,object_id,self_rt,partner_rt", "1.5,3,cup,0.25,"]
+    named = ["t_onset [ms],Duration (s),object_id,self_rt_ms,partner_rt_ms", "1500,3,cup,250,"]
+    assert_same(*(read_trials(save(tmp_path / "t.csv", lines)) for lines in (named, clean)))
 
 
 def test_of_a_key_that_yaml_has_twice_neither_wins():

@@ -11,7 +11,7 @@ import pandas as pd
 from hri_active_inference.errors import HriError
 
 from . import workbook
-from .cells import MAYBE_THOUSANDS, SPREADSHEET_TRUTHS, to_numbers
+from .cells import MAYBE_THOUSANDS, SPREADSHEET_TRUTHS, Cells, Header, to_numbers
 from .delimited import DelimitedFile
 from .text import naming
 
@@ -37,14 +37,17 @@ def read_text_table(path: Path | str) -> pd.DataFrame:
         return _with_lines(_cells(DelimitedFile(Path(path))).map(unescape))
 
 
-def read_table(path: Path | str, text: Collection[str] = ()) -> pd.DataFrame:
+def read_table(
+    path: Path | str, text: Collection[str] = (), where: Collection[str] = ()
+) -> pd.DataFrame:
     """As `read_text_table`, but a column is numbers or truth values if all of its cells are.
 
     `id`, `*_id`, those in `text` and those with leading zeros stay text. An empty cell is NaN.
+    Only rows that meet the conditions in `where` are kept.
     """
     with naming(Path(path)):
         file = DelimitedFile(Path(path))
-        cells = _cells(file)
+        cells = _cells(file, where)
         columns = {
             name: _typed(cells[name], file, name in text or name == "id" or name.endswith("_id"))
             for name in cells.columns
@@ -52,7 +55,7 @@ def read_table(path: Path | str, text: Collection[str] = ()) -> pd.DataFrame:
     return _with_lines(pd.DataFrame(columns).dropna(how="all"))
 
 
-def _cells(file: DelimitedFile) -> pd.DataFrame:
+def _cells(file: DelimitedFile, where: Collection[str] = ()) -> pd.DataFrame:
     """Indexed by their lines, without empty rows."""
     names = [
         re.sub(r"(?<=\w)[\s-]+(?=\w)", "_", unescape(header).rstrip("\0").lower())
@@ -60,16 +63,18 @@ def _cells(file: DelimitedFile) -> pd.DataFrame:
     ]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise HriError(f"two columns are named '{repeated[0]}'")
-    chunks, size = [], 0
+    chunks, size, conditions = [], 0, list(map(Header(file.names).condition, where))
     for chunk in file.read(file.names, file.names):
-        chunks.append(chunk)
+        chunks.append(chunk[Cells(chunk, file).holds(conditions)])
         if (size := size + chunk.size) > MAX_CELLS:
             raise HriError(f"a table that is not of gaze may have at most {MAX_CELLS:,} cells")
+    if where and not any(map(len, chunks)):
+        raise HriError(f"no row meets {' and '.join(where)}")
     if file.cut_line:
         raise HriError(f"line {file.cut_line}, the last, is cut off; complete or delete it")
     cells = pd.concat(chunks) if chunks else pd.DataFrame(columns=file.names, dtype=object)
     cells = cells.set_axis(names, axis=1).fillna("").astype(str)
-    cells = pd.DataFrame({name: cells[name].str.strip() for name in names})
+    cells = pd.DataFrame({name: cells[name].str.strip().str.normalize("NFC") for name in names})
     return cells[(cells != "").any(axis=1)]
 
 
