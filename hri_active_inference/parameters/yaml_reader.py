@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from hri_active_inference.errors import ParameterError
+from hri_active_inference.text_encodings import NOT_TEXT, encoding_of
 
 MAX_BYTES = 1_000_000
 _MAX_DEPTH = 20
@@ -21,7 +22,9 @@ def read_yaml(path: Path, *, max_bytes: int = MAX_BYTES, text_keys: Container[st
             content = file.read(max_bytes + 1)
         if len(content) > max_bytes:
             raise ParameterError(f"it may hold at most {max_bytes:,} bytes")
-        return parse_yaml(content, text_keys)
+        return parse_yaml(content.decode(encoding_of(content)), text_keys)
+    except UnicodeError:
+        raise ParameterError(f"{path}: {NOT_TEXT}; save it in UTF-8") from None
     except OSError as error:
         raise ParameterError(f"{path}: {error.strerror}") from None
     except ParameterError as error:
@@ -31,9 +34,24 @@ def read_yaml(path: Path, *, max_bytes: int = MAX_BYTES, text_keys: Container[st
 def parse_yaml(content: bytes | str, text_keys: Container[str] = ()) -> Any:
     try:
         return _Loader(content, text_keys).get_single_data()
+    except yaml.MarkedYAMLError as error:
+        raise ParameterError(_explained(error, content)) from None
     # PyYAML lets these through for a value that does not fit its tag, such as `!!bool maybe`.
     except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:
         raise ParameterError(" ".join(str(error).split())) from None
+
+
+def _explained(error: yaml.MarkedYAMLError, content: bytes | str) -> str:
+    """With its line, and any character there that looks like a space and is none."""
+    problem = " ".join(filter(None, (error.context, error.problem)))
+    if not (mark := error.problem_mark):
+        return problem
+    lines = content.splitlines() if isinstance(content, str) else []
+    for number in (mark.line, mark.line - 1):
+        for character, name in (("\t", "tab"), ("\N{NO-BREAK SPACE}", "no-break space")):
+            if character in "".join(lines[number : number + 1]):
+                return f"line {number + 1} has a {name}; YAML takes only plain spaces there"
+    return f"line {mark.line + 1}, column {mark.column + 1}: {problem}"
 
 
 class _Loader(yaml.SafeLoader):

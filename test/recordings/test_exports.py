@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from support.cli import hri_aif, refusal
 from support.data import public_data
-from support.recordings import S, info, save
+from support.recordings import S, info, save, session
 
 from hri_active_inference.gaze import GazeAxes
-from hri_active_inference.recordings import read_bag
+from hri_active_inference.recordings import read_bag, write_bag
 from hri_active_inference.recordings.gaze_files import read_gaze_file
+from hri_active_inference.recordings.mapping import GazeFields
 from hri_active_inference.values import Agent
 
 # At 0.5 m, each pixel is 1 mm: 450,400 lies 0.1 to the left and 0.2 up for each 1 ahead.
@@ -204,6 +205,24 @@ def test_true_rays_come_back_unturned_in_their_frames(tmp_path):
         assert gaze.stamp_ns[[0, -1]].tolist() == [S, 1.19 * S]
         np.testing.assert_array_equal(gaze.direction, [(-1, 0, 0)] * 20)
         np.testing.assert_array_equal(gaze.head_direction, [(0, 1, 0)] * 20)
+
+
+def test_each_file_of_this_packages_own_export_is_read_alone(tmp_path):
+    write_bag(tmp_path / "bag", recording := session())
+    own = recording.gaze[Agent.SELF]
+    hri_aif("export", tmp_path / "bag", "--format", "bids", "--out", tmp_path / "bids")
+    hri_aif("export", tmp_path / "bag", "--out", tmp_path / "csv")
+    tidy = tmp_path / "csv" / "gaze.csv"
+    assert "--where 'agent==" in refusal("info", tidy)
+    read = [read_gaze_file(path) for path in (tmp_path / "bids").rglob("*eye1_physio.tsv.gz")]
+    read.append(read_gaze_file(tidy, GazeFields(where="agent==self")))
+    streams = [each.recording.gaze[Agent.SELF] for each in read]
+    with_hand = [gaze for gaze in streams if gaze.hand_position is not None]
+    assert (len(streams), len(with_hand)) == (3, 2)
+    for gaze in with_hand:
+        assert np.diff(gaze.stamp_ns).tolist() == np.diff(own.stamp_ns).tolist()
+        np.testing.assert_allclose(gaze.direction, own.direction)
+        np.testing.assert_allclose(gaze.hand_position, own.hand_position)
 
 
 WIDE, STUDIO, EYELINK = (

@@ -10,6 +10,7 @@ from support.cli import refusal
 from support.recordings import assert_same, gaze_lines, info, save, save_workbook
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.parameters.yaml_reader import read_yaml
 from hri_active_inference.recordings import read_table, read_text_table
 from hri_active_inference.recordings.gaze_files import read_gaze_file
 
@@ -27,6 +28,16 @@ def test_text_is_the_same_in_every_encoding(tmp_path_factory, encoding, name, ro
     assert read_text_table(path)["name"].tolist() == ["a"] * rows_before + [name]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_yaml_too_and_what_only_looks_like_a_space_is_named(tmp_path, encoding):
+    (path := tmp_path / "a.yaml").write_text("title: Küche\r\nn: 1\r\n", encoding)
+    assert read_yaml(path) == {"title": "Küche", "n": 1}
+    for text, cause in (("a:\n\tb: 1", "line 2 has a tab"), ("a:\xa01\nb: 2", "1 has a no-break")):
+        path.write_text(text, encoding)
+        with pytest.raises(HriError, match=cause):
+            read_yaml(path)
+
+
 def test_text_cells_stay_as_they_are_typed(tmp_path):
     table = read_text_table(save(tmp_path / "t.csv", ["Pair ID;Age", "007; 2,50 ", ";", "NA;"]))
     assert table.to_dict("list") == {"pair_id": ["007", "NA"], "age": ["2,50", ""]}
@@ -36,7 +47,7 @@ def test_text_cells_stay_as_they_are_typed(tmp_path):
 def test_a_workbook_gives_what_its_csv_gives(tmp_path):
     lines = gaze_lines()
     rows = [["Pilot"], [], lines[0].split(","), *(map(float, n.split(",")) for n in lines[1:])]
-    found = read_gaze_file(save_workbook(tmp_path / "a.xlsx", [], rows, [["notes"]])).recording
+    found = read_gaze_file(save_workbook(tmp_path / "a.xlsx", [["About"]], rows, [["x"]])).recording
     assert_same(found, read_gaze_file(save(tmp_path / "a.csv", lines)).recording)
     assert "'S1' is read" in found.notes[0]
     cells = [[], ["Pair", "ok", "rt", "says"], [7.0, True, 0.5, "a\tb; c"], ["007", False, "", "ü"]]
@@ -46,6 +57,8 @@ def test_a_workbook_gives_what_its_csv_gives(tmp_path):
         ["007", False, -1, "ü"],
     ]
     assert table.attrs["lines"] == (3, 4)
+    typed = save_workbook(tmp_path / "d.xlsx", [["rt", "n"], [0.5, 1.25], ["0,75", 2]])
+    assert read_table(typed)["rt"].tolist() == [0.5, 0.75]
     assert "not a readable .xlsx" in refusal("info", save(tmp_path / "c.xlsx", lines))
 
 

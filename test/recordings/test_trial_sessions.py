@@ -1,6 +1,8 @@
 """A study's table gives the same sessions however a lab keeps it, or names what is unclear."""
 
+import pandas as pd
 import pytest
+from support.cli import hri_aif
 from support.recordings import assert_same, save
 
 from hri_active_inference.errors import HriError
@@ -99,6 +101,19 @@ def test_a_time_may_name_its_unit(tmp_path):
     clean = ["t_onset,duration,object_id,self_rt,partner_rt", "1.5,3,cup,0.25,"]
     named = ["t_onset [ms],Duration (s),object_id,self_rt_ms,partner_rt_ms", "1500,3,cup,250,"]
     assert_same(*(read_trials(save(tmp_path / "t.csv", lines)) for lines in (named, clean)))
+
+
+@pytest.mark.parametrize("rt_s", [1.5, 9])
+def test_a_touch_after_the_trials_end_is_a_touch(tmp_path, rt_s):
+    rows = [f"{onset},1,cup,0,1,{rt_s}" for onset in (1, 20)]
+    table = save(tmp_path / "t.csv", [f"t_onset,duration,{TOUCHES},partner_rt", *rows])
+    hri_aif("evaluate", table, "--out", tmp_path / "out", "--no-report")
+    own = pd.read_csv(tmp_path / "out" / "decisions.csv").head(2)
+    assert (
+        own[["partner_touched", "partner_rt_s", "learned"]].to_numpy().tolist()
+        == [[1, rt_s, 1]] * 2
+    )
+    assert own["outcome_reason"].tolist() == ["late_take"] * 2
 
 
 def test_of_a_key_that_yaml_has_twice_neither_wins():

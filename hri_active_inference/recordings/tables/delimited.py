@@ -66,6 +66,8 @@ class DelimitedFile:
         self._usual_decimal = "," if marks == {","} else "."
         # The first rows may be all zeros, and show neither.
         self.decimal = self._usual_decimal if marks or shape.separator == "," else ","
+        if self._sheet and "," in self.certain_marks:  # numbers typed as text, among true ones
+            self.decimal = ","
 
     def read(
         self, names: Collection[str], text: Collection[str] = (), *, progress: bool = False

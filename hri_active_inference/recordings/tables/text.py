@@ -8,18 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
 from tqdm import tqdm
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.text_encodings import NOT_TEXT, SAMPLE_BYTES, encoding_of
 
 MAX_LINE = 1_000_000  # characters
 MAX_EXPANSION = 100  # trackers' exports unpack to 3 to 30 times their size
 _ALWAYS_UNPACKED = 4_000_000  # bytes
-_ENCODING_SAMPLE = 4_000_000  # bytes
-# What Excel and Windows save. Among more code pages, a table's few letters cannot decide.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_NOT_TEXT = "it is not text in UTF-8, UTF-16 or Windows-1252; save it as CSV in UTF-8, or as .xlsx"
 
 
 @contextmanager
@@ -44,15 +40,12 @@ def open_binary(path: Path, *, progress: bool = False) -> Iterator[IO[bytes]]:
 @contextmanager
 def open_text(path: Path, *, progress: bool = False) -> Iterator[IO[str]]:
     with open_binary(path) as file:
-        start = file.read(_ENCODING_SAMPLE).rstrip(b"\0")  # a crash may leave these at the end
-    encoding = chardet.detect(start, max_bytes=_ENCODING_SAMPLE, include_encodings=_ENCODINGS)
-    if not encoding["encoding"]:
-        raise HriError(_NOT_TEXT)
+        start = file.read(SAMPLE_BYTES).rstrip(b"\0")  # a crash may leave these at the end
     with open_binary(path, progress=progress) as file:
         try:
-            yield io.TextIOWrapper(file, encoding["encoding"])
+            yield io.TextIOWrapper(file, encoding_of(start))
         except UnicodeError:
-            raise HriError(_NOT_TEXT) from None
+            raise HriError(f"{NOT_TEXT}; save it as CSV in UTF-8, or as .xlsx") from None
 
 
 def refuse_expansion(packed: int, unpacked: int) -> None:

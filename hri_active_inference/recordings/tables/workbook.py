@@ -3,6 +3,7 @@
 import csv
 import io
 import zipfile
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ def is_workbook(path: Path) -> bool:
 
 
 def sheet_text(path: Path) -> tuple[bytes, list[str]]:
-    """The first visible sheet that has cells, with tabs between them, in UTF-8; and any notes."""
+    """The first visible sheet that holds a table, as tab-separated UTF-8; and any notes."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -27,17 +28,29 @@ def sheet_text(path: Path) -> tuple[bytes, list[str]]:
             refuse_expansion(path.stat().st_size, sum(part.file_size for part in parts.infolist()))
         with CalamineWorkbook.from_path(path) as book:
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            sheets = (sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height)
-            if (sheet := next(sheets, None)) is None:
-                raise HriError("it is empty")
+            sheet = _first_table(map(book.get_sheet_by_name, names))
             text = io.TextIOWrapper(content := io.BytesIO(), "utf-8", newline="")
             writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-            writer.writerows(map(_spelt, row) for row in sheet.iter_rows())
+            writer.writerows(
+                map(_spelt, row) if row.count("") < len(row) else () for row in sheet.iter_rows()
+            )
     except (CalamineError, zipfile.BadZipFile) as error:
         raise HriError(f"it is not a readable .xlsx workbook ({error})") from None
     text.flush()
     notes = [f"of its sheets, '{sheet.name}' is read"] if len(names) > 1 else []
     return content.getvalue(), notes
+
+
+def _first_table(sheets: Iterable[Any]) -> Any:
+    """A sheet of one row or column is a note, unless there is no other."""
+    notes = []
+    for sheet in sheets:
+        if min(sheet.height, sheet.width) > 1:
+            return sheet
+        notes += [sheet] if sheet.height else []
+    if not notes:
+        raise HriError("it is empty")
+    return notes[0]
 
 
 def _spelt(cell: Any) -> Any:
