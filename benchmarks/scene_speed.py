@@ -1,5 +1,6 @@
 """Touches, looks, claims and joint attention, on simulated hands and gaze at 120 Hz."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import astuple
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from hri_active_inference import scene, synchrony
 from hri_active_inference.parameters.scene import FollowParameters
+from hri_active_inference.parameters.table import TableParameters
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent, ObjectEvent, Reach, ReachState
 
 from .reach_trials import Samples, grid, simulated
 from .timing import Row, best_seconds, duration
@@ -45,6 +48,45 @@ def _frames() -> Iterator[Row]:
         yield Row(name, duration(frame_s), "1 ms", frame_s / 1e-3, at_most=1)
 
 
+def _table_frames() -> Iterator[Row]:
+    """Every object has an open event, and the detector is noisy and misses 2 % of them."""
+    boxes, random = grid(10, 20, 0.03, 0.05), np.random.default_rng(0)
+    one, other = _reaching(boxes, 6, 1)[::4], _reaching(boxes, 6, 2)[::4]
+    places, size = np.array([box.centre for box in boxes]), (0.03, 0.03, 0.03)
+    frames = [
+        [
+            scene.Detection(f"class{k % 20}", (x, y, z), size)
+            for k, (x, y, z) in enumerate(random.normal(places, 0.002).tolist())
+            if random.random() > 0.02
+        ]
+        for _ in one.t
+    ]
+    stamps_ns, warm = [to_ns(seconds) for seconds in one.t.tolist()], 2 * RATE_HZ // 4
+    parameters = TableParameters(offer_s=60)
+
+    def step(table: scene.Table, i: int) -> None:
+        heard = table.add_gaze(stamps_ns[i], Agent.PARTNER, one.origin[i], one.direction[i])
+        heard += table.add_hand(stamps_ns[i], one.hand[i], 0)
+        heard += table.add_hand(stamps_ns[i], other.hand[i], 1)
+        heard += table.add_detections(stamps_ns[i], frames[i]) + table.tick(stamps_ns[i])
+        for value in heard:
+            if isinstance(value, ObjectEvent):  # the arm is free again, so the next is offered
+                heard += table.note(Reach(stamps_ns[i], value.event_id, ReachState.ABORTED))
+
+    def run() -> float:
+        table = scene.Table(parameters)
+        for i in range(warm):
+            step(table, i)
+        began_s = time.thread_time()
+        for i in range(warm, len(frames)):
+            step(table, i)
+        return (time.thread_time() - began_s) / (len(frames) - warm)
+
+    frame_s = min(run() for _ in range(3))
+    name = "`Table`, one frame of 200 detections with open events, two hands and gaze"
+    yield Row(name, duration(frame_s), "1 ms", frame_s / 1e-3, at_most=1)
+
+
 def _hours() -> Iterator[Row]:
     boxes = grid(3, 4, 0.08, 0.12)
     one, other = _reaching(boxes, 3600, 1), _reaching(boxes, 3600, 2)
@@ -64,4 +106,5 @@ def _hours() -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     yield from _frames()
+    yield from _table_frames()
     yield from _hours()

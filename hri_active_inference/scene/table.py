@@ -71,7 +71,7 @@ class Table:
         )
         self._senses = parameters.touch_source != "none"
         self._gone: dict[str, tuple[int, SceneObject]] = {}
-        self._partner_id, self._now_ns = "", 0
+        self._partner_id, self._now_ns, self._has_clock = "", 0, False
 
     @property
     def is_watching(self) -> bool:
@@ -96,8 +96,8 @@ class Table:
         return self._targets.follower(Agent.PARTNER).trust
 
     def set_time(self, now_ns: int) -> None:
-        """Say what time it is, before a sample whose own stamp is older."""
-        self._now_ns = max(self._now_ns, now_ns)
+        """For a caller with a clock, before each input. Stamps then no longer move the time."""
+        self._now_ns, self._has_clock = max(self._now_ns, now_ns), True
 
     def set_partner(self, partner_id: str, trust: GazeTrust | None = None) -> None:
         self._partner_id = partner_id
@@ -118,7 +118,7 @@ class Table:
         self, stamp_ns: int, detections: Sequence[Detection], view: View | None = None
     ) -> list[TableOutput]:
         """One frame of the detector, also if it is empty, less what lies outside the workspace."""
-        self.set_time(stamp_ns)
+        self._advance(stamp_ns)
 
         def are_hidden(missed: list[Instance]) -> list[bool]:
             hands, eyes = self._sensing.points(self._now_ns), self._targets.eyes.get(Agent.PARTNER)
@@ -137,16 +137,16 @@ class Table:
 
     def add_hand(self, stamp_ns: int, point: ArrayLike, hand: int = 0) -> list[TableOutput]:
         """A point of the partner's hand 0 or 1; NaN if the tracker has none."""
-        self.set_time(stamp_ns)
+        self._advance(stamp_ns)
         now_ns, point = self._now_ns, as_point("a hand", point)
         follower = self._targets.follower(Agent.PARTNER)
         trust = follower.trust
         has_touched = follower.add_hand(stamp_ns, point, hand) is not None
-        self._sensing.add_hand(stamp_ns, point, hand)
+        self._sensing.add_hand(min(stamp_ns, now_ns), point, hand)
         seen = follower.snapshot(stamp_ns)
         self._approaches.update(stamp_ns, seen)
         if seen.is_busy:
-            self._sensing.note_busy(stamp_ns)
+            self._sensing.note_busy(now_ns)
 
         outputs: list[TableOutput] = [*self._approaches.claims(now_ns, self._showings)]
         outputs += self._takes.on_hand(stamp_ns, now_ns)
@@ -161,14 +161,14 @@ class Table:
 
     def add_button(self, stamp_ns: int) -> list[TableOutput]:
         """The partner has pressed the button that stands for a touch."""
-        self.set_time(stamp_ns)
+        self._advance(stamp_ns)
         return [*self._takes.on_button(self._now_ns)]
 
     def add_gaze(
         self, stamp_ns: int, who: Agent, origin: ArrayLike, direction: ArrayLike
     ) -> list[TableOutput]:
         """A ray from one partner's eyes, which is also where their face is; NaN if invalid."""
-        self.set_time(stamp_ns)
+        self._advance(stamp_ns)
         ray = as_point("a gaze origin", origin), as_point("a gaze direction", direction)
         is_valid = self._targets.add_gaze(stamp_ns, who, *ray)
         # With no object's place known, "looks at nothing" would be a guess.
@@ -178,7 +178,7 @@ class Table:
 
     def note(self, news: Intention | Reach | Outcome) -> list[TableOutput]:
         """What the robot decided or did. It may free an arm, and so bring the next offer."""
-        self.set_time(news.stamp_ns)
+        self._advance(news.stamp_ns)
         showing = self._showings.by_event.get(news.event_id)
         if showing is None:
             is_start = isinstance(news, Reach) and news.state is ReachState.STARTED
@@ -214,7 +214,7 @@ class Table:
 
     def tick(self, now_ns: int) -> list[TableOutput]:
         """Let time pass. Call it at 20 Hz or more, after the samples that have come by then."""
-        self.set_time(now_ns)
+        self._now_ns = max(self._now_ns, now_ns)
         now_ns = self._now_ns
         outputs: list[TableOutput] = []
         if self._senses:
@@ -228,7 +228,7 @@ class Table:
 
     def stop(self, now_ns: int) -> list[TableOutput]:
         """The last words: from now on no touch would be noticed."""
-        self.set_time(now_ns)
+        self._now_ns = max(self._now_ns, now_ns)
         return self._report_sensing(is_sensed=False) if self._senses else []
 
     def objects(self) -> SceneObjects:
@@ -238,6 +238,10 @@ class Table:
         listed = [self._listed(name, claims[name]) for name in self._targets.by_id]
         gone = [entry for _, entry in self._gone.values()]
         return SceneObjects(self._now_ns, (*listed, *gone), self.frame_id)
+
+    def _advance(self, stamp_ns: int) -> None:
+        if not self._has_clock:
+            self._now_ns = max(self._now_ns, stamp_ns)
 
     def _report_sensing(self, *, is_sensed: bool) -> list[TableOutput]:
         outputs: list[TableOutput] = [*self._sensing.beat(self._now_ns, sensed=is_sensed)]

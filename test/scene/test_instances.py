@@ -16,6 +16,7 @@ from hri_active_inference.values import (
     ObjectChange,
     ObjectEvent,
     ObjectState,
+    Outcome,
     Reach,
 )
 
@@ -163,8 +164,11 @@ def test_the_robot_does_not_reach_for_where_its_cup_was(place, kind):
     bench.put("cup", at(0.1))
     assert bench.run(3, lambda: bench.of(Intention, action=Action.TOUCH))
     bench.things = {"cup": ("cup", place)} if place else {}
-    assert bench.run(0.4, lambda: bench.of(ObjectChange))
+    assert bench.run(0.4, lambda: bench.of(Intention, action=Action.WITHDRAW))
     assert [change.kind for change in bench.of(ObjectChange)] == [kind]
+    bench.run(8)
+    assert bench.robot_takes == (["cup"] if place else [])
+    assert not bench.of(Outcome, event_id=bench.of(ObjectEvent)[0].event_id, learned=True)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -13,7 +13,16 @@ from hri_active_inference.gaze import GazeAxes, GazeStream
 from hri_active_inference.messages import encode_gaze
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.values import Action, Agent, ObjectEvent, Touch
+from hri_active_inference.values import (
+    Action,
+    Agent,
+    Look,
+    ObjectEvent,
+    ObjectState,
+    SceneObject,
+    SceneObjects,
+    Touch,
+)
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +100,35 @@ def test_a_true_ray_is_drawn_where_it_is_though_a_frame_is_named_for_other_gaze(
     sample = GazeStream(np.array([1]), direction, origin, frame_id="world", axes=GazeAxes.FRAME)
     cell.wait(lambda: cell.gaze.publish(next(encode_gaze(sample))) or rays, "the ray")
     assert [(point.x, point.y, point.z) for point in rays[0].points] == [(2, 0, 1.5), (1, 0, 1.5)]
+
+
+def test_markers_show_objects_claims_looks_and_hands(cell):
+    drawn = {}
+    cell.subscribe(
+        "markers",
+        lambda array: drawn.update({(marker.ns, marker.id): marker for marker in array.markers}),
+        wire.message_class("visualization_msgs/msg/MarkerArray"),
+        wire.RELIABLE,
+    )
+    cup = SceneObject("cup-1", "cup", PLACES["left"], (0.1, 0.1, 0.2), ObjectState.IN_VIEW, 0.9)
+    saw = SceneObject("saw-2", "saw", PLACES["right"], (0, 0, 0), ObjectState.HIDDEN)
+    send_table, send_look = cell.sender("objects"), cell.sender("looks")
+    hand = cell.publisher(
+        "partner/other_hand", wire.message_class("geometry_msgs/msg/PointStamped")
+    )
+
+    def is_drawn():
+        send_look(Look(cell.now_ns(), Agent.PARTNER, "saw", "saw-2"))
+        send_table(SceneObjects(cell.now_ns(), (cup, saw), "base_link"))
+        hand.publish(hand.msg_type(header=wire.header(0, "camera")))
+        cell.spin_for(0.05)
+        return {("partner look", 1), ("hands", 1)} <= drawn.keys()
+
+    cell.wait(is_drawn, "the table's markers")
+    assert (drawn["objects", 0].header.frame_id, drawn["objects", 0].scale.z) == ("base_link", 0.2)
+    assert drawn["states", 1].text.split() == ["saw", "HIDDEN"]
+    assert [number for group, number in drawn if group == "claims"] == [0]
+    assert ("partner look", 0) not in drawn
 
 
 def test_a_frozen_monitor_holds_up_no_decision_and_each_display_ends_quietly(cell):

@@ -12,7 +12,7 @@ from geometry_msgs.msg import PointStamped
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool
 
-from hri_active_inference import scene
+from hri_active_inference import inference, scene
 from hri_active_inference.control.topics import BUTTON, DETECTIONS, HAND, OTHER_HAND
 from hri_active_inference.control.workspace import Workspace
 from hri_active_inference.errors import HriError
@@ -169,7 +169,8 @@ class SceneNode(ManagedNode):
 
     def _on_settings(self, settings: Settings) -> None:
         if settings.beliefs:
-            self._partner = settings.partner_id, None
+            counts = inference.gaze_trust_in(settings.beliefs)
+            self._partner = settings.partner_id, counts and scene.GazeTrust(*counts)
             self._table.set_partner(*self._partner)
 
     def _on_event(self, event: ObjectEvent) -> None:
@@ -189,8 +190,7 @@ class SceneNode(ManagedNode):
 
     def _on_news(self, news: Intention | Reach | Outcome) -> None:
         wire.drain(self._events)
-        table = self._table_now()
-        self._publish(table.note(replace(news, stamp_ns=min(news.stamp_ns, self._now_ns))))
+        self._publish(self._table_now().note(news))
 
     def _on_frame(self, message: Any) -> None:
         table, now_ns = self._table_now(), self._now_ns
@@ -203,7 +203,7 @@ class SceneNode(ManagedNode):
         if all(links):
             table.set_robot_hands(now_ns, [link.translation for link in links if link])
         if frame := self._reader.read(message, stamp_ns):
-            self._publish(table.add_detections(min(stamp_ns, now_ns), *frame))
+            self._publish(table.add_detections(stamp_ns, *frame))
 
     def _on_hand(self, hand: int, message: Any) -> None:
         table, now_ns = self._table_now(), self._now_ns
@@ -223,7 +223,7 @@ class SceneNode(ManagedNode):
                 table.expect_hand(hand)
                 return
             point = link.point(point).tolist()
-        self._publish(table.add_hand(min(stamp_ns, now_ns), point, hand))
+        self._publish(table.add_hand(stamp_ns, point, hand))
 
     def _on_button(self, message: Any) -> None:
         if message.data:
@@ -245,7 +245,7 @@ class SceneNode(ManagedNode):
                     continue
                 if link := self._locate.link(rays.frame_id, table.frame_id, stamp_ns):
                     ray = link.point(origin), link.vector(direction)
-                    self._publish(table.add_gaze(min(stamp_ns, self._now_ns), who, *ray))
+                    self._publish(table.add_gaze(stamp_ns, who, *ray))
 
     def _tick(self) -> None:
         for sensor in self._sensors:
