@@ -133,7 +133,7 @@ class Table:
         for name, instance in self._instances.by_id.items():
             if not instance.is_lying:
                 self._targets.move(name, instance.position)
-        return outputs + self._offer()
+        return outputs
 
     def add_hand(self, stamp_ns: int, point: ArrayLike, hand: int = 0) -> list[TableOutput]:
         """A point of the partner's hand 0 or 1; NaN if the tracker has none."""
