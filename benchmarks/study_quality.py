@@ -33,8 +33,8 @@ from hri_active_inference.simulation.study_files import write_study
 from . import model_quality
 
 PAIRS = 7
-MAIN_TEST = "main test: causal index, paired t over pairs"
-STRANGERS = "causal index against strangers"
+MAIN_TEST = "main test: synchrony index, paired t over pairs"
+STRANGERS = "synchrony index against chance"
 
 
 def _measure(

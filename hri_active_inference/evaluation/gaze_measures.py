@@ -28,6 +28,8 @@ PERIOD_MEASURES = [
     for measure in ("dtw", "correlation", "peak_correlation", "lag_s")
 ]
 _HISTORY_S = 40.0  # the calibrated index looks this far behind its windows
+_LEAST_OWN_HISTORY_S = 12.0  # to know where self has lately looked
+_FADED = 6  # time constants, after which a window weighs 0.2 %
 _LONGEST_TRAJECTORY_NS = to_ns(10)
 _NEAREST_SAMPLE_NS = to_ns(0.1)
 
@@ -72,7 +74,7 @@ def with_stranger(
     their_trials: Sequence[Periods],
     parameters: SynchronyParameters,
 ) -> pd.DataFrame:
-    """The causal index and `PERIOD_MEASURES` against someone from another session.
+    """The index and `PERIOD_MEASURES` against someone from another session.
 
     Each of self's trials is laid, onset on onset, over one of theirs that came after a like pause.
     So what the task alone makes people do together counts as chance.
@@ -103,8 +105,12 @@ def _index_at(
     if end_ns is None or parameters.index != "calibrated":
         return nan
     engine = synchrony.Engine(parameters)
-    start_ns = end_ns - to_ns(_HISTORY_S + 2 * parameters.window_s)
-    for agent, stream, shift in ((Agent.SELF, own, 0), (Agent.PARTNER, other, shift_ns)):
+    # Each of self's windows costs 64 DTWs, and only the last few weigh in the index.
+    own_s = max(_LEAST_OWN_HISTORY_S, _FADED * parameters.evidence_s) + parameters.window_s
+    other_s = max(own_s, _HISTORY_S + 2 * parameters.window_s)
+    sides = (Agent.SELF, own, 0, own_s), (Agent.PARTNER, other, shift_ns, other_s)
+    for agent, stream, shift, history_s in sides:
+        start_ns = end_ns - to_ns(history_s)
         part = stream[slice(*stream.stamp_ns.searchsorted((start_ns + shift, end_ns + shift + 1)))]
         engine.add(agent, replace(part, stamp_ns=part.stamp_ns - shift))
     return float(engine.measure(np.array([end_ns]))["held"][0])

@@ -1,15 +1,18 @@
 """The report, as files and in a real browser."""
 
+import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
+import pypdfium2
 import pytest
 from support.browser import browser, page  # noqa: F401
 from support.cli import hri_aif
 from support.studies import (
     human_session,
+    result_table,
     saved,
     shared_out,
     strict_json,
@@ -40,10 +43,6 @@ def results(study, tmp_path_factory):
     out = tmp_path_factory.mktemp("results")
     hri_aif("evaluate", study, "--out", out, "--jobs", 1)
     return out
-
-
-def table(results, name):
-    return pd.read_csv(results / "tables" / f"{name}.csv")
 
 
 def opened(page, report):  # noqa: F811
@@ -83,10 +82,96 @@ def test_figures_come_as_svg_and_nothing_is_left_uncomputed(results):
     assert strict_json(results / "summary.json")["not_computed"] == {}
 
 
+def test_each_trials_values_are_there_for_both_people(page, results):  # noqa: F811
+    opened(page, results / "report.html")
+    session = page.locator("details.session", has_text="pair02_human")
+    decisions = pd.read_csv(results / "decisions.csv").query("recording == 'pair02_human'")
+    shown = session.locator("tbody tr").evaluate_all(
+        "rows => rows.map(row => Object.fromEntries("
+        "[...row.cells].map(cell => [cell.dataset.h, cell.innerText])))"
+    )
+    for cells, row in zip(shown, decisions.to_dict("records"), strict=True):
+        assert (cells["Trial"], cells["γ"]) == (str(row["trial"]), f"{row['gamma']:.2f}")
+        assert cells["Model's choice"].endswith(row["reason"])
+        assert cells["Synchrony"] == f"{row['synchrony']:.2f}".replace("nan", "–")
+
+
+_STICKING_OUT = """[...document.querySelectorAll('td, svg text, p')].filter(element => {
+    const box = element.getBoundingClientRect();
+    return box.width && (box.left < -0.5 || box.right > innerWidth + 0.5);
+}).map(element => element.textContent)"""
+
+
+def test_it_reads_on_a_phone_in_the_dark(page, results):  # noqa: F811
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.emulate_media(color_scheme="dark")
+    opened(page, results / "report.html")
+    assert page.evaluate(_STICKING_OUT) == []
+    sizes = page.locator("svg text").evaluate_all(
+        "all => all.map(text => parseFloat(getComputedStyle(text).fontSize)"
+        " * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b))"
+    )
+    assert min(sizes) > 11.9
+    paper, ink = (
+        page.locator(selector).first.evaluate(f"element => getComputedStyle(element).{colour}")
+        for selector, colour in (("body", "backgroundColor"), ("svg text", "fill"))
+    )
+    assert (
+        max(map(int, re.findall(r"\d+", paper))) < 50 < 150 < min(map(int, re.findall(r"\d+", ink)))
+    )
+
+
+def _letters(text):
+    return "".join(text.split())
+
+
+def _pdf_text(pdf):
+    return "".join(sheet.get_textpage().get_text_bounded() for sheet in pypdfium2.PdfDocument(pdf))
+
+
+def test_it_prints_whole_on_a4_with_its_folded_parts(page, results):  # noqa: F811
+    page.goto((results / "report.html").as_uri())
+    printed = _letters(_pdf_text(page.pdf(prefer_css_page_size=True)))
+    for folded in ("pair05_human", "Invalid (%)", "metadata.yaml", "Self, last", "gamma_min"):
+        assert _letters(folded) in printed
+    assert printed.count("free_energy") >= page.content().count("<small>free_energy") > 0
+    # A table that is wider than the paper loses columns, or shrinks every page.
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 680, "height": 1000})
+    assert page.evaluate(_STICKING_OUT) == []
+
+
+def test_every_figure_stands_alone_as_svg_and_pdf(page, results):  # noqa: F811
+    figures = sorted((results / "figures").glob("*.svg"))
+    timeline = results / "figures" / "timelines" / "pair01_human.svg"
+    for svg in (*figures, timeline):
+        page.goto(svg.as_uri())
+        page.set_viewport_size({"width": 680, "height": 1000})
+        assert page.evaluate(_STICKING_OUT) == [], svg.name
+        labels = page.locator("text").all_text_contents()
+        text = " ".join(labels)
+        assert "Simulated data" in labels
+        assert re.search(r"(rests on|shows) \d+ trials of \d pairs?", text), svg.name
+        assert any(
+            re.search(r"\((s|nats|share.*|0 to 1.*)\)|^Share", label) for label in labels[2:]
+        )
+        pdf = svg.parent.with_suffix(".pdf") if svg == timeline else svg.with_suffix(".pdf")
+        printed = _letters(_pdf_text(pdf))
+        assert [label for label in labels if _letters(label) not in printed] == []
+
+
+def test_its_words_are_plain_and_its_terms_explained(results):
+    text = (results / "report.html").read_text("utf-8")
+    assert not re.search("causal|stranger", text, re.IGNORECASE)
+    assert "A probability below 1e-12 counts as 1e-12" in text
+    for term in ("Base rate", "Effect size", "Holm's p", "DTW distance", "Self and partner"):
+        assert f"<dt>{term}</dt>" in text
+
+
 def test_tables_agree_with_the_decisions(results):
     decisions = pd.read_csv(results / "decisions.csv")
     right = (decisions["p_partner"] >= 0.5) == decisions["partner_touched"]
-    models = table(results, "models").query("metric == 'accuracy' and target == 'partner'")
+    models = result_table(results, "models").query("metric == 'accuracy' and target == 'partner'")
     scores = models[models["model"] == "dual_layer (kl=layers, gamma_on=risk)"]
     scores = scores.set_index(["trials", "condition"])
     hard_bot = (decisions["difficulty"] == "hard") & (decisions["condition"] == "bot")
@@ -94,12 +179,12 @@ def test_tables_agree_with_the_decisions(results):
     assert scores["value"]["hard", "bot"] == pytest.approx(right[hard_bot].mean())
     assert (scores["pairs"] == 5).all()
     assert ((scores["low"] <= scores["value"]) & (scores["value"] <= scores["high"])).all()
-    course = table(results, "accuracy_by_trial").query("trials == 'hard' and gamma0 == 0.9")
+    course = result_table(results, "accuracy_by_trial").query("trials == 'hard' and gamma0 == 0.9")
     assert course.query("condition == 'bot'")["trial"].tolist() == [*range(1, 13)]
 
 
 def test_only_coupled_pairs_are_above_strangers(results):
-    levels = table(results, "synchrony").query("causal").set_index("condition")
+    levels = result_table(results, "synchrony").query("causal").set_index("condition")
     assert levels["chance"].tolist() == pytest.approx([0.5, 0.5], abs=0.1)
     assert levels["low"]["human"] > 0.2
     assert abs(levels["difference"]["bot"]) < 0.1
@@ -167,7 +252,7 @@ def test_users_text_stays_text_and_two_pairs_are_too_few(page, tmp_path):  # noq
     opened(page, evaluation.report)
     assert "<script>alert(1)</script>" in page.inner_text("#findings")
     assert "it needs 3 independent pairs, and has 2" in page.inner_text("body")
-    assert table(tmp_path / "out", "synchrony")["p"].isna().all()
+    assert result_table(tmp_path / "out", "synchrony")["p"].isna().all()
 
 
 def _blind(recording):

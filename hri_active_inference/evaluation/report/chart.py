@@ -61,23 +61,30 @@ class Panel:
         self.title, self.x, self._y, self.plot_px = title, x, y, plot_px
         self.height = plot_px + (_LABELS_PX if x_labels else 4)
         self.left_px: float = RIGHT_PX
-        self.shapes: list[Shape] = [segment((0, 1), (plot_px, plot_px), Colour.GREY)]
+        self.shapes: list[Shape] = []
+        self._rules: list[tuple[float, float]] = []
+        self._rule((0, 1), (plot_px, plot_px))
         if x_labels:
             self._draw_x_axis()
         if y:
             self._draw_y_axis(y)
+        across, down = np.array(self._rules).T
+        self.shapes.append(Stroke(across, down, Colour.GREY))
+
+    def _rule(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        self._rules += [*zip(x, y, strict=True), (math.nan, math.nan)]
 
     def _draw_x_axis(self) -> None:
         bottom = self.plot_px
         for value, x in zip(self.x.ticks, self.x.place(self.x.ticks).tolist(), strict=True):
-            self.shapes.append(segment((x, x), (bottom, bottom + 4), Colour.GREY))
+            self._rule((x, x), (bottom, bottom + 4))
             self.shapes.append(Text(x, bottom + 17, _tick_text(value), "middle"))
         self.shapes.append(Text(0.5, bottom + 33, self.x.label, "middle"))
 
     def _draw_y_axis(self, axis: Axis) -> None:
-        self.shapes.append(segment((0, 0), (0, self.plot_px), Colour.GREY))
+        self._rule((0, 0), (0, self.plot_px))
         for value, y in zip(axis.ticks, self._down(axis.ticks).tolist(), strict=True):
-            self.shapes.append(segment((0, 0.008), (y, y), Colour.GREY))
+            self._rule((0, 0.008), (y, y))
             self.shapes.append(Text(0, y + 4, _tick_text(value), "end", -5))
         self.left_px = _LEAST_LEFT_PX
         if axis.label:

@@ -28,7 +28,7 @@ def findings(analysis: Analysis, models: Sequence[str]) -> list[str]:
     if "synchrony" in tables:
         sentences += _chance(tables["synchrony"])
     if "contrasts" in tables:
-        sentences += _contrasts(tables["contrasts"])
+        sentences += between_conditions(tables["contrasts"])
     for name, subject in (
         ("behaviour_tests", "accuracy and reaction times by condition and difficulty"),
         ("order_effects", "the order of sessions"),
@@ -106,7 +106,7 @@ def _closeness(row: Result) -> int:
     return 1 if (row["difference"] > 0) != row["measure"].startswith("dtw") else -1
 
 
-def _contrasts(table: pd.DataFrame) -> Iterator[str]:
+def between_conditions(table: pd.DataFrame) -> Iterator[str]:
     """With two conditions, the index is the one planned test. All others go by Holm's p."""
     comparisons = list(table.dropna(subset="p").groupby(["first", "second"], sort=False))
     if len(table.groupby(["first", "second"])) == 1:

@@ -13,6 +13,11 @@ from .chart import Figure
 from .parts import Cell, Table, number, percent
 from .timeline import timeline
 
+_SHOWN = [
+    *("trial", "excluded", "object_id", "difficulty", "owner", "action", "reason", "known"),
+    *("outcome_reason", "self_touched", "partner_touched", "self_rt_s", "partner_rt_s"),
+    *("synchrony", "gamma", "p_touch", "p_partner", "self_gaze_lost"),
+]
 _WHO = {(0, 0): "nobody", (1, 0): "self", (0, 1): "partner", (1, 1): "both"}
 
 
@@ -60,7 +65,7 @@ def _trial_table(trials: pd.DataFrame) -> Table:
             *(number(row[name], 2) for name in ("synchrony", "gamma", "p_touch", "p_partner")),
             *([percent(row["self_gaze_lost"])] if has_gaze else []),
         ]
-        for row in trials.to_dict("records")
+        for row in trials[_SHOWN].to_dict("records")
     ]
     texts = ["Trial", "Object", *(["Owner"] if has_owner else []), "Who touched", "Model's choice"]
     numbers = ["Synchrony", "γ", "P(self)", "P(partner)", *(["Gaze lost"] if has_gaze else [])]

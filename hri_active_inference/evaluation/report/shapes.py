@@ -41,14 +41,14 @@ class Stroke(NamedTuple):
 
     def spelt(self, move: str, line: str, x: Vectors, y: Vectors) -> str:
         """Its points, which have been placed at x and y, through the two % templates."""
-        known = np.isfinite(x) & np.isfinite(y)
-        starts = known & ~np.append(False, known[:-1])
-        # A lone point is given twice, so that it shows as a dot.
-        lone = starts & ~np.append(known[1:], False)
-        rows = np.repeat(np.arange(len(x)), known.astype(int) + lone)
-        moves = starts[rows] & (np.diff(rows, prepend=-1) > 0)
-        template = "".join([move if is_move else line for is_move in moves.tolist()])
-        return template % tuple(np.column_stack((x[rows], y[rows])).ravel().tolist())
+        points, start, runs = np.column_stack((x, y)).ravel().tolist(), 0, []
+        for stop in [*np.flatnonzero(np.isnan(x + y)).tolist(), len(x)]:
+            if stop > start:
+                # A lone point is given twice, so that it shows as a dot.
+                run = points[2 * start : 2 * stop] * (2 if stop == start + 1 else 1)
+                runs.append((move + line * (len(run) // 2 - 1)) % tuple(run))
+            start = stop + 1
+        return "".join(runs)
 
 
 class Dot(NamedTuple):
@@ -90,6 +90,8 @@ def segment(
 
 def printable(text: str) -> str:
     """With no character that XML forbids."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\N{NO-BREAK SPACE}" else "?" for c in text)
 
 
