@@ -16,10 +16,11 @@ from hri_active_inference.values import (
     Reach,
     ReachState,
     Touch,
-    Vectors,
 )
 
-from .arm import Arm, Now
+from .clock import Now
+from .heartbeats import Heartbeats
+from .limbs import Contact, Limb, Limbs, Phase, is_moving
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -40,15 +41,16 @@ def start_ns(intention: Intention, parameters: ControllerParameters) -> int:
 @dataclass(eq=False)
 class _Job:
     intention: Intention
-    route: list[Vectors]
     start_ns: int
+    is_due: bool = False
+    limb: Limb | None = None  # once it has started
 
 
 class Controller:
-    """Gives one arm to one TOUCH at a time, the one whose time runs out first.
+    """Gives each arm to one TOUCH at a time, first to the one whose time runs out first.
 
-    Each TOUCH that it takes up ends in exactly one COMPLETED, FAILED or ABORTED. The arm is
-    always commanded before anything is reported.
+    Each TOUCH that it takes up ends in exactly one COMPLETED, FAILED or ABORTED. An arm is always
+    commanded before anything is reported.
 
     Args:
         report: takes each `Reach`, and self's `Touch`.
@@ -57,18 +59,19 @@ class Controller:
 
     def __init__(
         self,
-        arm: Arm,
+        limbs: Limbs,
         parameters: ControllerParameters,
         *,
         report: Callable[[Reach | Touch], object],
         warn: Callable[[str, str], object],
     ) -> None:
-        self.arm, self._parameters = arm, parameters
+        self.limbs, self._parameters = limbs, parameters
+        self.heartbeats = Heartbeats(parameters.heartbeat_timeout_s)
         self._report, self._warn = report, warn
         self._enabled_ns: int | None = None
-        self._heartbeat_ns: int | None = None
         self._jobs: list[_Job] = []
-        self._active: _Job | None = None  # one of the jobs
+        self._taken: dict[Limb, Touch] = {}  # each arm's last touch, whose object it may still hold
+        self._interrupted: list[Limb] = []  # those that go on when the heartbeats do
         # Event ids recur after a reset of beliefs, so an id alone does not name an intention.
         self._heard: dict[tuple[str, int], int] = {}
         self._touched_ns: dict[str, int] = {}  # by event id: a touch may overtake the intention
@@ -81,29 +84,28 @@ class Controller:
     def open_reaches(self) -> int:
         return len(self._jobs)
 
-    def has_heartbeat(self, now: Now) -> bool:
-        timeout_ns = to_ns(self._parameters.heartbeat_timeout_s)
-        return self._heartbeat_ns is not None and now.steady_ns - self._heartbeat_ns <= timeout_ns
+    @property
+    def is_moving(self) -> bool:
+        return any(map(is_moving, self.limbs.all))
 
     def enable(self, now: Now) -> None:
         """Take up intentions that are decided from now on. This moves nothing."""
         if self._enabled_ns is None:
             self._enabled_ns = now.ros_ns
+        self.heartbeats.forget_sensors(now)
+        for limb in self.limbs.all:
+            limb.reset()
 
     def disable(self, now: Now, why: str) -> None:
-        """Stop where the arm is, without retracting."""
+        """Stop where the arms are, without retracting."""
         self._enabled_ns = None
-        self.arm.stop(now, retract=False)
-        self._abort(self._jobs, now, why)
-
-    def on_heartbeat(self, now: Now) -> None:
-        self._heartbeat_ns = now.steady_ns
+        self._interrupt(now, why)
+        self._interrupted.clear()
 
     def on_clock_jump(self, now: Now) -> None:
         if self._enabled_ns is not None:
             self._enabled_ns = min(self._enabled_ns, now.ros_ns)
-        self.arm.stop(now, retract=True)
-        self._abort(self._jobs, now, "the clock jumped")
+        self._interrupt(now, "the clock jumped")
 
     def on_intention(self, intention: Intention, now: Now) -> None:
         key = intention.event_id, intention.valid_until_ns
@@ -111,6 +113,8 @@ class Controller:
         _remember(self._heard, key, now.steady_ns)
         if intention.action is not Action.TOUCH:
             self._abort(self._jobs_for(intention.event_id), now, f"withdrawn: {intention.reason}")
+            if intention.action is Action.WITHDRAW:
+                self._put_back(intention.event_id, now)
         elif not is_new:
             self._warn("duplicate_intention", f"the TOUCH of {intention.event_id!r} came again")
         elif self._enabled_ns is None:
@@ -125,10 +129,14 @@ class Controller:
         if touch.who is not Agent.SELF:
             self._abort(jobs, now, "the partner touched" if touch.who else "a touch was unclear")
             _remember(self._touched_ns, touch.event_id, now.steady_ns)
+            if touch.who:
+                self._put_back(touch.event_id, now, taken_since_ns=touch.stamp_ns)
         elif touch.event_id:  # another node has seen the contact
             for job in [job for job in jobs if touch.stamp_ns >= job.intention.stamp_ns]:
-                state = ReachState.COMPLETED if job is self._active else ReachState.ABORTED
-                self._end(job, now, state, "a touch was reported")
+                if job.limb is None:
+                    self._end(job, now, ReachState.ABORTED, "a touch was reported")
+                elif not job.limb.grasps:
+                    self._end(job, now, ReachState.COMPLETED, "a touch was reported")
 
     def on_outcome(self, outcome: Outcome, now: Now) -> None:
         self._touched_ns.pop(outcome.event_id, None)
@@ -137,23 +145,49 @@ class Controller:
         self._abort(closed, now, "the trial has closed")
 
     def on_contact(self, now: Now) -> None:
-        if self._active and self.arm.is_approaching:
-            self._end(self._active, now, ReachState.COMPLETED, "contact")
-        elif self._active:
-            self._end(self._active, now, ReachState.FAILED, "contact on the way to the object")
+        """It does not say which arm felt it, so it is a touch only if no other arm could have."""
+        started = [(job, job.limb.contact) for job in self._jobs if job.limb]
+        for job, contact in started:
+            if contact is Contact.TOUCH and len(started) == 1:
+                self._end(job, now, ReachState.COMPLETED, "contact")
+            elif contact is not Contact.NOTHING:
+                alone = len(started) == 1
+                why = "contact on the way to the object" if alone else "contact, by either arm"
+                self._end(job, now, ReachState.FAILED, why)
 
     def tick(self, now: Now) -> None:
         """Call at about 100 Hz."""
-        if self._jobs and not self.has_heartbeat(now):
-            self._abort(self._jobs, now, "the heartbeat was lost")
-            self._warn("heartbeat_lost", "reaches were called off: `gamma` has fallen silent")
-        self._move(now)
-        for job in [job for job in self._jobs if job is not self._active]:
+        self._check_heartbeats(now)
+        for limb in self.limbs.all:
+            self._step(limb, now)
+        waiting = [job for job in self._jobs if job.limb is None]
+        for job in sorted(waiting, key=lambda job: job.intention.valid_until_ns):
             if now.ros_ns > job.intention.valid_until_ns:
                 self._end(job, now, ReachState.FAILED, "its time ran out before the arm was free")
-        due = [job for job in self._jobs if job.start_ns <= now.ros_ns]
-        if due and self.arm.is_idle:
-            self._start(min(due, key=lambda job: job.intention.valid_until_ns), now)
+            elif job.start_ns <= now.ros_ns:
+                self._start(job, now)
+
+    def _check_heartbeats(self, now: Now) -> None:
+        """With a node gone, nothing may be watching the table. So the arms do not even retract."""
+        silent = self.heartbeats.silent(now)
+        if not silent:
+            while self._interrupted:
+                self._interrupted.pop().resume()
+            return
+        had_jobs = bool(self._jobs)
+        if self._interrupt(now, "the heartbeat was lost") or had_jobs:
+            self._warn("heartbeat_lost", f"reaches were called off: `{silent}` has fallen silent")
+
+    def _interrupt(self, now: Now, why: str) -> bool:
+        paused = [limb for limb in self.limbs.all if limb.pause(now)]
+        self._interrupted += paused
+        self._abort(self._jobs, now, why)
+        return bool(paused)
+
+    def _put_back(self, event_id: str, now: Now, taken_since_ns: int = 0) -> None:
+        for limb, touch in self._taken.items():
+            if touch.event_id == event_id and touch.stamp_ns >= taken_since_ns and limb.is_holding:
+                limb.call_off(now)
 
     def _jobs_for(self, event_id: str) -> list[_Job]:
         return [job for job in self._jobs if job.intention.event_id == event_id]
@@ -166,11 +200,11 @@ class Controller:
             return
         try:
             self._check(intention, now)
-            route = self.arm.routes.out(intention.pose)
+            self.limbs.check(intention)
         except HriError as error:
             self._tell(intention, now, ReachState.FAILED, str(error))
         else:
-            self._jobs.append(_Job(intention, route, start_ns(intention, self._parameters)))
+            self._jobs.append(_Job(intention, start_ns(intention, self._parameters)))
 
     def _check(self, intention: Intention, now: Now) -> None:
         age_s = to_seconds(now.ros_ns - intention.stamp_ns)
@@ -182,33 +216,47 @@ class Controller:
             raise HriError(f"{len(self._jobs)} reaches are already waiting")
 
     def _start(self, job: _Job, now: Now) -> None:
+        if not job.is_due:
+            job.is_due = True
+            for limb in self.limbs.all:  # an arm that was left with an object puts it down first
+                if limb.phase is Phase.PAUSED and not limb.problem(now):
+                    limb.resume()
         try:
-            self.arm.reach(job.route, now)
+            job.limb = self.limbs.start(job.intention, now)
         except HriError as error:
             self._end(job, now, ReachState.FAILED, str(error))
-        else:
-            self._active = job
-            self._tell(job.intention, now, ReachState.STARTED, "")
+        if job.limb:
+            self._taken.pop(job.limb, None)
+            self._step(job.limb, now, starting=job)
 
-    def _move(self, now: Now) -> None:
-        if self._active and self.arm.has_arrived and self._parameters.completion == "arrival":
-            self._end(self._active, now, ReachState.COMPLETED, "arrived")
+    def _step(self, limb: Limb, now: Now, starting: _Job | None = None) -> None:
+        job = next((job for job in self._jobs if job.limb is limb), None)
+        has_touched, fault = False, ""
         try:
-            self.arm.step(now)
+            has_touched = limb.step(now)
         except HriError as error:
-            if self._active:
-                self._end(self._active, now, ReachState.FAILED, str(error))
-            else:
-                self._warn("retract_failed", f"the arm was stopped on its way home: {error}")
+            fault = str(error)
+        if starting and not fault:
+            self._tell(starting.intention, now, ReachState.STARTED, "")
+        if job and has_touched:
+            self._taken[limb] = Touch(now.ros_ns, job.intention.event_id, Agent.SELF)
+            job.limb = None  # it goes on with its plan
+            self._end(job, now, ReachState.COMPLETED, "grasped" if limb.is_holding else "arrived")
+        elif job and fault:
+            self._end(job, now, ReachState.FAILED, fault)
+        elif fault:
+            self._warn("retract_failed", f"the arm was stopped after its reach: {fault}")
 
     def _abort(self, jobs: list[_Job], now: Now, why: str) -> None:
-        for job in sorted(jobs, key=lambda job: job is not self._active):
+        for job in jobs:
+            if job.limb:
+                job.limb.call_off(now)
+        for job in sorted(jobs, key=lambda job: job.limb is None):
             self._end(job, now, ReachState.ABORTED, why)
 
     def _end(self, job: _Job, now: Now, state: ReachState, detail: str) -> None:
-        if job is self._active:
-            self._active = None
-            self.arm.stop(now, retract=True)
+        if job.limb:
+            job.limb.call_off(now)
         self._jobs.remove(job)
         if state is ReachState.COMPLETED:
             self._report(Touch(now.ros_ns, job.intention.event_id, Agent.SELF))

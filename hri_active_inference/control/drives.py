@@ -1,111 +1,183 @@
-"""One straight move, as the commands of joint_trajectory_controller or of MoveIt Servo."""
+"""A trajectory as the commands of joint_trajectory_controller, or of MoveIt Servo."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from math import dist, inf
+from collections.abc import Callable
+from math import dist
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from scipy.interpolate import CubicHermiteSpline
 
+from hri_active_inference.errors import HriError
+from hri_active_inference.stamps import to_seconds
 from hri_active_inference.values import Vectors
 
-STOP_S = 0.15  # how long the arm is given to come to rest
-_SHORTEST_LEG_S = 0.3  # bounds the acceleration of a short move
+from .clock import Now
+from .goals import ActionPort, CannotMoveError, Goal, GoalState
+from .paths import Trajectory, unwrapped
+
+HOLD_S = 0.15  # how long a trajectory that stops the arm gives it to come to rest
 
 
-class Point(NamedTuple):
-    """As in a `JointTrajectoryPoint`."""
+class Tracking(NamedTuple):
+    """Where an arm should be and where it is, at one moment."""
 
-    time_s: float
-    position: Vectors
-    velocity: Vectors
-
-
-def between(first: Point, second: Point, time_s: float) -> Point:
-    """The cubic that has both points' positions and velocities."""
-    span_s = second.time_s - first.time_s
-    u = (time_s - first.time_s) / span_s
-    step, v0, v1 = second.position - first.position, first.velocity, second.velocity
-    square, cube = 3 * step - (2 * v0 + v1) * span_s, (v0 + v1) * span_s - 2 * step
-    position = first.position + u * (v0 * span_s + u * (square + u * cube))
-    return Point(time_s, position, v0 + u * (2 * square + 3 * u * cube) / span_s)
-
-
-def at_rest(time_s: float, position: Vectors) -> Point:
-    return Point(time_s, position, np.zeros_like(position))
-
-
-@dataclass(frozen=True, eq=False)
-class Leg:
-    """A straight move from rest to rest."""
-
-    start: Point
-    end: Point
-
-    @staticmethod
-    def plan(start: Vectors, end: Vectors, top_speed: float) -> "Leg":
-        duration_s = 1.5 * dist(start, end) / top_speed  # a cubic peaks at 1.5 times its mean
-        return Leg(at_rest(0.0, start), at_rest(max(duration_s, _SHORTEST_LEG_S), end))
-
-    def at(self, time_s: float) -> Point:
-        return between(self.start, self.end, min(max(time_s, 0.0), self.end.time_s))
-
-
-class Lease(NamedTuple):
-    """Times on a leg: when the next command is due, and when the arm slows for want of one."""
-
-    renew_s: float
-    lapse_s: float
+    desired: Vectors
+    actual: Vectors
 
 
 class Drive(Protocol):
-    advice: str  # what to check when the arm does not follow
+    """Positions are as the arm reports them."""
 
-    def follow(self, leg: Leg, time_s: float) -> Lease:
-        """Command the leg from this time on."""
+    patience_s: float  # left alone for longer, the arm may have been stopped
 
-    def stop(self, position: Vectors) -> None:
-        """Command the arm to rest here."""
+    def problem(self) -> str:
+        """Why it can take no trajectory now; empty if it can."""
+
+    def follow(self, trajectory: Trajectory, position: Vectors, now: Now) -> None: ...
+
+    def step(self, position: Vectors, allowed: float, now: Now) -> bool:
+        """Whether the trajectory has been commanded to its end.
+
+        It raises if the arm is more than `allowed` behind.
+        """
+
+    def does_not_follow(self) -> HriError:
+        """Give up on the trajectory, and say what to check."""
+
+    def stop(self, position: Vectors) -> None: ...
+
+    def insist(self, position: Vectors | None) -> None:
+        """The stop has not worked yet. The position is None if it is not known."""
+
+    @property
+    def has_stopped(self) -> bool:
+        """The stop is known to have arrived."""
 
 
 class TrajectoryDrive:
-    """Sends a leg piece by piece, each ending at rest.
+    """Sends each trajectory whole, as a FollowJointTrajectory goal, so that a speed slider counts.
 
-    joint_trajectory_controller finishes whatever it was sent, even if the sender has died.
+    The goal's result says little: by default the controller reports success when its own clock has
+    run out, wherever the arm is. Its feedback is a `Tracking`.
     """
 
-    advice = "check that its controller is active, has the same joints, and is not slowed down"
+    def __init__(
+        self,
+        action: ActionPort,
+        publish: Callable[[Trajectory], object],
+        *,
+        patience_s: float,
+        answer_s: float,
+    ) -> None:
+        self._action, self._publish = action, publish
+        self.patience_s, self._answer_s = patience_s, answer_s
+        self._goal, self._sent_ns = Goal(), 0
+        self._end: Vectors = np.empty(0)
 
-    def __init__(self, send: Callable[[Sequence[Point]], object], horizon_s: float) -> None:
-        self._send, self._horizon_s = send, horizon_s
+    def problem(self) -> str:
+        return self._action.problem()
 
-    def follow(self, leg: Leg, time_s: float) -> Lease:
-        left_s = leg.end.time_s - time_s
-        if left_s <= self._horizon_s:
-            self._send([leg.end._replace(time_s=left_s)])
-            return Lease(inf, inf)
-        going_s, braking_s = 0.6 * self._horizon_s, 0.4 * self._horizon_s
-        ahead = leg.at(time_s + going_s)._replace(time_s=going_s)
-        halt = at_rest(self._horizon_s, ahead.position + ahead.velocity * braking_s / 2)
-        self._send([ahead, halt])
-        return Lease(time_s + going_s / 3, time_s + going_s)
+    def follow(self, trajectory: Trajectory, position: Vectors, now: Now) -> None:
+        self._goal, self._sent_ns = self._action.send(trajectory), now.steady_ns
+        self._end = trajectory.position[-1]
+
+    def step(self, position: Vectors, allowed: float, now: Now) -> bool:
+        goal, name = self._goal, self._action.name
+        if (
+            goal.state is GoalState.SENT
+            and to_seconds(now.steady_ns - self._sent_ns) > self._answer_s
+        ):
+            raise CannotMoveError(f"{name} does not answer")
+        if goal.state is GoalState.REJECTED:
+            raise CannotMoveError(f"{name} refused the goal; check that it has the same joints")
+        if goal.state is GoalState.CANCELED:
+            raise CannotMoveError(f"the goal of {name} was cancelled from elsewhere")
+        if goal.state is GoalState.ABORTED:
+            raise CannotMoveError(f"{name} gave up: {goal.result or 'it did not say why'}")
+        if goal.state is GoalState.SUCCEEDED or goal.feedback is None:
+            return not goal.is_open
+        desired, actual = goal.feedback
+        if dist(desired, unwrapped(actual, desired)) > allowed:
+            raise self.does_not_follow()
+        return dist(desired, self._end) < 1e-6
+
+    def does_not_follow(self) -> HriError:
+        return HriError("the arm is blocked or does not follow")
 
     def stop(self, position: Vectors) -> None:
-        self._send([at_rest(STOP_S, position)])  # an empty trajectory is refused, and stops nothing
+        self._action.cancel()
+
+    def insist(self, position: Vectors | None) -> None:
+        self._action.cancel()
+        if position is not None:  # by another way; an empty trajectory would stop nothing
+            self._publish(Trajectory(np.array([HOLD_S]), position[None], 0 * position[None]))
+
+    @property
+    def has_stopped(self) -> bool:
+        return self._action.is_cancelled
 
 
 class ServoDrive:
-    """Streams the point where the hand should be now. Servo halts when the stream does."""
+    """Streams the point where the hand should be now. Servo halts when the stream does.
 
-    advice = "check that Servo is not paused, and that switch_command_type was called with POSE"
-    _STALE_S = 0.1  # Servo's default incoming_command_timeout
+    Servo moves its own tip link to that point. If the hand is another, each command is off by the
+    way between them. So until the hand has arrived once, it is first asked to stay where it is.
+    """
 
-    def __init__(self, send: Callable[[Vectors], object]) -> None:
-        self._send = send
+    patience_s = 0.1  # Servo's default incoming_command_timeout
+    has_stopped = True
+    _PROBE_S = 0.3
+    _STATUS_S = 0.2  # until then, Servo's status may be that of an earlier command
 
-    def follow(self, leg: Leg, time_s: float) -> Lease:
-        self._send(leg.at(time_s).position)
-        return Lease(time_s, time_s + self._STALE_S)
+    def __init__(
+        self, send: Callable[[Vectors], object], problem: Callable[[], str], tolerance: float
+    ) -> None:
+        self._send, self._problem, self._tolerance = send, problem, tolerance
+        self.status, self.is_halted = "", False  # as Servo reports them
+        self._is_trusted = self._has_failed = self._is_wrong_link = False
+
+    def problem(self) -> str:
+        if self._is_wrong_link:
+            return (
+                "the hand moved when asked to stay, so Servo moves another link: set servo_frame "
+                "to the tip link of its IK solver, and restart the controller"
+            )
+        return self._problem()
+
+    def follow(self, trajectory: Trajectory, position: Vectors, now: Now) -> None:
+        assert trajectory.velocity is not None
+        self._spline = CubicHermiteSpline(
+            np.r_[0, trajectory.time_s],
+            np.vstack([position, trajectory.position]),
+            np.vstack([trajectory.velocity[0], trajectory.velocity]),
+        )
+        self._began_ns, self._has_failed = now.ros_ns, False
+        self._probe_s = 0.0 if self._is_trusted else self._PROBE_S
+        self._send(position)
+
+    def step(self, position: Vectors, allowed: float, now: Now) -> bool:
+        elapsed_s = to_seconds(now.ros_ns - self._began_ns)
+        time_s, end_s = elapsed_s - self._probe_s, self._spline.x[-1]
+        desired = self._spline(min(max(time_s, 0), end_s))
+        behind = dist(desired, position)
+        if time_s < 0 and behind > self._tolerance:
+            self._is_wrong_link = self._has_failed = True
+            raise CannotMoveError(self.problem())
+        if behind > allowed or (self.is_halted and elapsed_s > self._STATUS_S):
+            raise self.does_not_follow()
+        self._send(desired)
+        self._is_trusted |= bool(time_s >= end_s) and behind <= self._tolerance
+        return bool(time_s >= end_s)
+
+    def does_not_follow(self) -> HriError:
+        self._has_failed = True
+        advice = "check that Servo is not paused, and that switch_command_type was called with POSE"
+        cause = f"Servo says: {self.status}" if self.status else advice
+        return CannotMoveError(f"the arm is blocked or does not follow; {cause}")
 
     def stop(self, position: Vectors) -> None:
-        self._send(position)
+        if not self._has_failed:  # else no command can be trusted to mean what it says
+            self._send(position)
+
+    def insist(self, position: Vectors | None) -> None:
+        """Silence is the surest stop."""

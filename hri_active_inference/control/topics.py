@@ -13,3 +13,10 @@ HEARTBEATS = "watchdog/heartbeats"
 GUARDED = "watchdog/guarded"
 LOOK_AT = "look_at"
 ROBOT_DESCRIPTION = "robot_description"
+
+# Below the name of a joint_trajectory_controller, and of Servo.
+FOLLOW_TRAJECTORY = "follow_joint_trajectory"
+TRAJECTORY_TOPIC = "joint_trajectory"
+CONTROLLER_STATE = "controller_state"
+SPEED_SCALING = "speed_scaling_input"
+SERVO_STATUS = "status"

@@ -48,8 +48,15 @@ class ControllerParameters(Parameters):
 class ArmParameters(Parameters):
     """Controller: how it moves"""
 
-    arm_interface: Literal["trajectory", "servo"] = setting(
-        "trajectory", "`trajectory` for joint_trajectory_controller, `servo` for MoveIt Servo."
+    arm_interface: Literal["trajectory", "servo", "action"] = setting(
+        "trajectory",
+        "`trajectory` for joint_trajectory_controller, `servo` for MoveIt Servo, `action` for your "
+        "own pick skill.",
+    )
+    arm_controllers: list[str] = setting(
+        [],
+        "For `trajectory`: each arm's joint_trajectory_controller. Empty is the one that "
+        "`trajectory_topic` belongs to.",
     )
     arm_timeout_s: float = setting(
         0.25, "The arm is stopped when it goes unmeasured this long.", unit="s", gt=0, le=10
@@ -59,6 +66,12 @@ class ArmParameters(Parameters):
     )
     poses_file: str = setting(
         "", "For `trajectory`: the taught poses. `simulated` names those of the simulated arm."
+    )
+    poses_files: list[str] = setting(
+        [], "For several arms, in place of `poses_file`: a file for each of `arm_controllers`."
+    )
+    arms_together: bool = setting(
+        False, "Arms with taught poses may move at once. Set it only if their paths cannot meet."
     )
     place_radius_m: float = setting(
         0.05, "For `trajectory`: how near a taught place an object must be.", unit="m", gt=0, le=1
@@ -71,13 +84,33 @@ class ArmParameters(Parameters):
     )
     trajectory_horizon_s: float = setting(
         0.5,
-        "For `trajectory`: each command ends at rest within this time, so the arm stops if the "
-        "controller dies.",
+        "The arms rest within this time if the controller hangs: the watchdog cancels their goals "
+        "after 60 % of it.",
         unit="s",
         ge=0.25,
         le=600,
     )
-    hand_frame: str = setting("tool0", "For `servo`: the TF frame that Servo moves.", min_length=1)
+    start_watchdog: bool = setting(
+        True, "Start a watchdog process. Without, run the `watchdog` node, as on the robot itself."
+    )
+    gripper_interface: Literal["gripper", "parallel"] = setting(
+        "gripper", "`gripper` for the action GripperCommand, `parallel` for ParallelGripperCommand."
+    )
+    gripper_timeout_s: float = setting(
+        5.0, "A gripper may take this long to open, or to stall.", unit="s", gt=0, le=60
+    )
+    skill_action: str = setting(
+        "take_object", "For `action`: where your skill serves TakeObject.", min_length=1
+    )
+    skill_answer_s: float = setting(
+        2.0, "For `action`: how long the skill may take to accept a goal.", unit="s", gt=0, le=60
+    )
+    hand_frame: str = setting(
+        "tool0", "For `servo`: the TF frame that is brought to the object.", min_length=1
+    )
+    servo_frame: str = setting(
+        "", "For `servo`: the link that Servo moves, its IK solver's tip. Empty is `hand_frame`."
+    )
     hand_home: list[float] = setting(
         [], "For `servo`: where the hand rests, no lower than the workspace's top.", unit="m"
     )
@@ -87,6 +120,27 @@ class ArmParameters(Parameters):
     )
     hand_clearance_m: float = setting(
         0.03, "For `servo`: how far above an object's pose the hand stops.", unit="m", ge=0, le=1
+    )
+
+
+class KeepAwayParameters(Parameters):
+    """Controller: keeping away from hands"""
+
+    keep_away: bool = setting(True, "Slow down near a tracked hand, and stop before it.")
+    stop_distance_m: float = setting(
+        0.13, "The arm waits rather than bring its hand this near one.", unit="m", gt=0, le=2
+    )
+    slow_distance_m: float = setting(
+        0.25, "It slows down when it closes in on one that is this near.", unit="m", gt=0, le=5
+    )
+    slow_pace: float = setting(0.4, "Its speed then, as a share of the usual.", ge=0.05, le=1)
+
+
+class SimulatedArmParameters(Parameters):
+    """Simulated arm node"""
+
+    simulated_lag_s: float = setting(
+        0.0, "The time constant with which its joints follow their commands.", unit="s", ge=0, le=1
     )
 
 

@@ -10,14 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.robot import POSES, WORKSPACE
 
-from hri_active_inference.control.drives import Leg, TrajectoryDrive
+from hri_active_inference.control.paths import Path, backwards, straight
+from hri_active_inference.control.plan import Situation
 from hri_active_inference.control.poses import load_poses
 from hri_active_inference.control.routes import OverheadRoutes, TaughtRoutes
-from hri_active_inference.control.simulated_arm import SimulatedArm
+from hri_active_inference.control.simulated_arm import SimulatedTrajectoryController
 from hri_active_inference.errors import HriError
 from hri_active_inference.parameters.robot import ArmParameters
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.values import Pose
+from hri_active_inference.values import Pose, SceneObject
 
 NOW_S = 100
 VERSION_1 = """
@@ -61,31 +62,59 @@ def trajectory(*points, joints=("a", "b"), stamp_s=0):
         (trajectory(point(effort=[0.0, 0.0])), "effort"),
     ],
 )
-def test_a_refused_trajectory_leaves_the_arm_going(refused, cause):
-    arm = SimulatedArm(["a", "b"], [0, 0])
-    arm.accept(trajectory(point(2, [4.0, 2.0]), joints=["b", "a"]), to_ns(NOW_S))
+def test_what_the_controller_refuses_is_refused(refused, cause):
     with pytest.raises(HriError, match=cause):
-        arm.accept(refused, to_ns(NOW_S))
-    arm.advance(0.5)
-    assert arm.state.position == pytest.approx([0.5, 1.0])  # positions alone: linear
+        SimulatedTrajectoryController(["a", "b"], [0, 0]).read(refused, to_ns(NOW_S))
+
+
+def test_positions_alone_are_joined_by_lines_in_the_controllers_own_order():
+    arm = SimulatedTrajectoryController(["a", "b"], [0, 0])
+    arm.follow(arm.read(trajectory(point(2, [4.0, 2.0]), joints=["b", "a"]), to_ns(NOW_S)))
+    assert arm.update(0.5) == pytest.approx([0.5, 1.0])
 
 
 def test_a_stamped_trajectory_ends_at_its_own_time_on_a_cubic():
-    arm = SimulatedArm(["a", "b"], [0, 0])
-    arm.accept(trajectory(point(1, velocities=[0.0, 0.0]), stamp_s=NOW_S + 3), to_ns(NOW_S))
-    arm.advance(1)
-    assert arm.state.position[0] == pytest.approx(3 / 16 - 2 / 64)
-    arm.advance(3)
-    assert (list(arm.state.position), any(arm.state.velocity)) == ([1, 2], False)
+    arm = SimulatedTrajectoryController(["a", "b"], [0, 0])
+    stamped = trajectory(point(1, velocities=[0.0, 0.0]), stamp_s=NOW_S + 3)
+    arm.follow(arm.read(stamped, to_ns(NOW_S)))
+    assert arm.update(1)[0] == pytest.approx(3 / 16 - 2 / 64)
+    assert arm.update(3) == pytest.approx([1, 2])
 
 
-@given(st.floats(0.01, 3), st.floats(0.05, 3), st.floats(0, 0.999), st.floats(0.25, 2))
-def test_every_piece_of_a_leg_ends_at_rest_on_the_leg(length, speed, share, horizon_s):
-    leg, sent = Leg.plan(np.zeros(1), np.array([length]), speed), []
-    TrajectoryDrive(sent.extend, horizon_s).follow(leg, share * leg.end.time_s)
-    assert 0 < sent[0].time_s <= sent[-1].time_s <= horizon_s
-    assert not sent[-1].velocity.any()
-    assert 0 <= sent[-1].position[0] <= length + 1e-9
+def test_a_goal_runs_on_the_sliders_clock_and_succeeds_though_the_arm_is_blocked():
+    arm = SimulatedTrajectoryController(["a", "b"], [0, 0])
+    request = arm.read(trajectory(point()), to_ns(NOW_S))
+    first, second = arm.send(request), arm.send(request)
+    arm.speed_scaling = 0.5
+    assert (arm.update(1.0)[0], first.state.name, second.state.name) == (0.5, "ABORTED", "ACTIVE")
+    arm.update(1.0)
+    assert (second.state.name, list(second.feedback.actual)) == ("SUCCEEDED", [0, 0])
+    arm.set_active(False)
+    assert arm.send(request).state.name == "REJECTED"
+
+
+@given(
+    length=st.floats(0.05, 3),
+    speed=st.floats(0.05, 3),
+    share=st.floats(0, 1),
+    offset=st.floats(-0.1, 0.1),
+    pace=st.sampled_from([0.4, 1.0]),
+    is_back=st.booleans(),
+)
+def test_going_on_from_anywhere_ends_at_rest_at_the_end_and_is_never_too_fast(
+    length, speed, share, offset, pace, is_back
+):
+    move = straight(np.zeros(2), np.array([length, 0]), speed)
+    path = Path(backwards(move) if is_back else move)
+    start = np.array([share * length, offset])
+    arm = SimulatedTrajectoryController(["a", "b"], start)
+    planned = path.trajectory(start, path.locate(start)[0], (0.0, pace))
+    arm.follow(planned)
+    step_s = planned.time_s[-1] / 200
+    way = np.array([start, *(arm.update(step_s) for _ in range(201))])
+    assert way[-1] == pytest.approx(path.move.position[-1], abs=1e-9)
+    assert not planned.velocity[-1].any()
+    assert np.linalg.norm(np.diff(way, axis=0), axis=1).max() <= 1.03 * pace * speed * step_s
 
 
 def test_the_simulated_poses_put_the_hand_on_their_places():
@@ -126,16 +155,23 @@ def test_a_bad_poses_file_is_refused_by_name(tmp_path, text, cause):
 def test_a_taught_place_outside_the_workspace_is_refused():
     poses = type(POSES).model_validate(yaml.safe_load(VERSION_1.replace("[0.5, 0,", "[5, 0,")))
     with pytest.raises(HriError, match="'1' is outside"):
-        TaughtRoutes(poses, WORKSPACE, ArmParameters())
+        TaughtRoutes({"arm": poses}, WORKSPACE, ArmParameters())
 
 
 def test_the_hand_travels_above_the_objects():
     routes = OverheadRoutes(WORKSPACE, ArmParameters(hand_home=[0.2, 0.0, 0.3]))
-    out = routes.out(Pose("/base_link", (0.5, 0.1, 0.0)))
-    assert np.array(out).tolist() == [[0.5, 0.1, 0.3], [0.5, 0.1, 0.03]]
-    assert np.array(routes.back(out[-1])).tolist() == [[0.5, 0.1, 0.3], [0.2, 0.0, 0.3]]
+
+    def at(*position):
+        return Situation({"arm": np.array(position)}, ["arm"])
+
+    def ends(moves):
+        return [move.position[-1].tolist() for move in moves]
+
+    target = SceneObject("", "cup", Pose("/base_link", (0.5, 0.1, 0.0)), (0, 0, 0), 0)
+    assert ends(routes.plan(target, at(0.2, 0, 0.3)).legs) == [[0.5, 0.1, 0.3], [0.5, 0.1, 0.03]]
+    assert ends(routes.to_rest("arm", at(0.5, 0.1, 0.03))) == [[0.5, 0.1, 0.3], [0.2, 0.0, 0.3]]
     with pytest.raises(HriError, match="bring it to hand_home"):
-        routes.back(np.array([-0.5, 0.0, 0.3]))
+        routes.to_rest("arm", at(-0.5, 0.0, 0.3))
     for home in ([], [0.2, 0.0, 0.1]):
         with pytest.raises(HriError, match="set hand_home"):
             OverheadRoutes(WORKSPACE, ArmParameters(hand_home=home))

@@ -5,21 +5,16 @@ from math import dist, nan
 
 import numpy as np
 import pytest
-from support.robot import PLACES, POSES, Rig, intention
+from support.robot import CANCEL, PLACES, POSES, Rig, intention
 
-from hri_active_inference.control.arm import Now
+from hri_active_inference.control.clock import Now
 from hri_active_inference.control.controller import start_ns
-from hri_active_inference.control.drives import STOP_S
 from hri_active_inference.parameters.robot import ControllerParameters
 from hri_active_inference.session import limits
 from hri_active_inference.stamps import to_ns, to_seconds
-from hri_active_inference.values import Action, Agent, Outcome, Pose, Touch
+from hri_active_inference.values import Action, Agent, Outcome, Pose, Touch, TouchSensing
 
 TOUCHING = POSES.places["far_left"].path[-1]
-
-
-def withdraw(rig, decision):
-    rig.controller.on_intention(replace(decision, action=Action.WITHDRAW), rig.now)
 
 
 def touch(event_id, who):
@@ -34,7 +29,7 @@ def close_trial(rig, decision):
 
 
 CALL_OFFS = {
-    "withdrawal": withdraw,
+    "withdrawal": Rig.withdraw,
     "partner": touch("e1", Agent.PARTNER),
     "nobody in particular": touch("e1", None),
     "no event named": touch("", Agent.PARTNER),
@@ -48,7 +43,7 @@ def test_a_reach_touches_its_place_and_returns_within_the_speed_limit(place):
     rig = Rig(joint_speed=0.5)
     rig.intend(pose=PLACES[place], duration_s=1.0)  # the reach outlasts the showing
     rig.run_until(lambda: rig.touches)
-    assert dist(rig.body.state.position, POSES.places[place].path[-1]) <= 0.02
+    assert dist(rig.position, POSES.places[place].path[-1]) <= 0.02
     rig.run_until(lambda: rig.is_home)
     assert rig.states == ["STARTED", "touch", "COMPLETED"]
     assert 0.45 < rig.top_speed <= 0.501
@@ -70,10 +65,11 @@ def test_giving_way_grows_with_doubt_and_leaves_time_to_start():
 def test_calling_off_stops_at_once_and_retracts(call_off):
     rig = Rig()
     decision = rig.set_off()
-    where, sent = rig.body.state.position, len(rig.commands)
+    where, sent = rig.from_home, len(rig.commands)
     call_off(rig, decision)
-    ((stop,),) = rig.commands[sent:]
-    assert (stop.time_s, list(stop.position), any(stop.velocity)) == (STOP_S, list(where), False)
+    assert rig.commands[sent:] == [CANCEL]
+    rig.step()
+    assert (rig.from_home, rig.speed) == (where, 0)
     rig.run(5)
     assert rig.is_home
     assert rig.states == ["STARTED", "ABORTED"]
@@ -115,13 +111,26 @@ def test_only_the_action_counts():
     assert (rig.reports, rig.commands) == ([], [])
 
 
-def test_a_lost_heartbeat_calls_off_every_reach():
+@pytest.mark.parametrize("slider", [1.0, 0.3])
+@pytest.mark.parametrize("silent", ["gamma", "touch_sensing"])
+def test_a_lost_heartbeat_calls_off_every_reach_and_rests_the_arm_until_it_is_back(silent, slider):
     rig = Rig(joint_speed=0.5)
+    rig.body.controller.speed_scaling = slider
     rig.set_off()
     rig.intend("e2")
-    rig.beating = False
-    rig.run(0.34)
+    if silent == "gamma":
+        rig.beating = False
+    else:
+        sensing = TouchSensing(rig.now.ros_ns, "scene", True, to_ns(0.3))
+        rig.controller.heartbeats.on_sensing(sensing, rig.now)
+    rig.run(0.36)
     assert rig.states == ["STARTED", "ABORTED", "ABORTED"]
+    rig.top_speed = rig.speed
+    rig.run(3)
+    assert rig.top_speed == 0
+
+    rig.beating = True
+    rig.controller.heartbeats.on_sensing(TouchSensing(0, "scene", True, to_ns(60)), rig.now)
     rig.run_until(lambda: rig.is_home)
 
 
@@ -167,7 +176,7 @@ def test_what_cannot_be_reached_fails_with_its_cause(fields, cause):
 
 def test_an_arm_off_every_taught_path_is_not_moved():
     rig = Rig()
-    rig.body.state = rig.body.state._replace(position=np.array([2.0, 0.0, 0.0]))
+    rig.body.plant.position = rig.body.controller.command = np.array([2.0, 0.0, 0.0])
     rig.intend()
     rig.run(1)
     assert not rig.commands
@@ -195,10 +204,10 @@ def test_too_many_waiting_reaches_are_refused():
 def test_an_arm_that_does_not_follow_never_reports_a_touch(moved_first):
     rig = Rig(joint_speed=0.5)
     rig.set_off() if moved_first else rig.intend()
-    rig.following = False
+    rig.body.plant.is_blocked = True
     rig.run(20)
     assert rig.states == ["STARTED", "FAILED"]
-    assert rig.controller.arm.is_idle
+    assert not rig.controller.is_moving
 
 
 @pytest.mark.parametrize("reading", [None, np.full(3, nan)])
@@ -209,7 +218,7 @@ def test_an_unmeasured_arm_is_stopped_and_not_retracted_blind(reading):
     for _ in range(100):
         rig.step()
         if reading is not None:
-            rig.controller.arm.measure(reading, rig.now)
+            rig.arms[0].joints.measure(reading, rig.now)
     assert rig.states == ["STARTED", "FAILED"]
     assert rig.speed == 0
     assert 0.3 < rig.from_home < 0.5
@@ -225,11 +234,11 @@ def test_the_arm_rests_within_the_horizon_when_the_controller_hangs_and_does_not
     assert rig.top_speed <= 0.501
 
 
-def test_a_long_horizon_sends_each_leg_once():
-    rig = Rig(trajectory_horizon_s=60, joint_speed=0.5)
+def test_each_leg_is_one_goal():
+    rig = Rig(joint_speed=0.5)
     rig.intend()
     rig.run_until(lambda: rig.touches)
-    assert len(rig.commands) == 3  # two legs, and the stop
+    assert len(rig.commands) == 2
 
 
 def test_contact_completes_only_near_the_object():
@@ -241,7 +250,7 @@ def test_contact_completes_only_near_the_object():
     assert rig.states == ["STARTED", "FAILED"] * 2
     assert "no contact" in rig.reports[-1].detail
     rig.intend("felt")
-    rig.run_until(lambda: dist(rig.body.state.position, TOUCHING) < 0.1)
+    rig.run_until(lambda: dist(rig.position, TOUCHING) < 0.1)
     rig.controller.on_contact(rig.now)
     assert rig.states[-2:] == ["touch", "COMPLETED"]
 

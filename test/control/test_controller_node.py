@@ -8,7 +8,6 @@ from support.graph import Graph
 from support.robot import CONFIG
 from support.robot_cell import FAR, NEAR, NOWHERE, Cell
 
-from hri_active_inference.messages import nanoseconds
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Agent, ReachState, Touch
 
@@ -32,9 +31,7 @@ def test_a_reach_arrives_reports_its_touch_and_teaches(cell):
     assert cell.first(cell.outcomes, decision.event_id).self_touched
     cell.wait_home()
     assert max(state.position[1] for state in cell.joint_states) < 0.31
-    for command in cell.commands:  # a stamp, or a point at time 0, could be refused as over
-        assert nanoseconds(command.header.stamp) == 0
-        assert nanoseconds(command.points[0].time_from_start) > 0
+    assert len(cell.goals) == 2  # out, and back
     assert cell.graph.diagnostic(cell.nodes["simulated_arm"], "count refused") is None
 
 
@@ -53,13 +50,13 @@ def test_a_repeated_a_late_and_an_untaught_touch_move_nothing(cell):
     cell.reaches.clear()
     send(done)
     graph.wait_problem(cell.nodes["controller"], "duplicate_intention")
-    cell.commands.clear()
+    goals = set(cell.goals)
     late = replace(done, event_id="late", valid_until_ns=graph.now_ns() - to_ns(0.01))
     send(late)
     assert "no time" in cell.ending(late).detail
     assert "no taught place" in cell.ending(cell.show(NOWHERE)).detail
     assert [reach.state for reach in cell.reaches] == [ReachState.FAILED] * 2
-    assert not cell.commands
+    assert cell.goals == goals
 
 
 def test_inference_killed_mid_reach(cell):
@@ -67,6 +64,9 @@ def test_inference_killed_mid_reach(cell):
     cell.graph.stop(cell.nodes["inference"], signal.SIGKILL)
     ending = cell.ending(decision)
     assert (ending.state, ending.detail) == (ReachState.ABORTED, "the heartbeat was lost")
+    cell.wait_still()
+    assert cell.from_home > 0
+    cell.bring_up()
     cell.wait_home()
 
 
@@ -90,9 +90,24 @@ def test_ctrl_c_mid_reach_stops_the_arm_and_exits_quietly(cell):
     assert cell.graph.stop(controller, signal.SIGINT) == 0
     assert "Traceback" not in controller.log
     assert cell.ending(decision).state is ReachState.ABORTED
-    cell.graph.wait(lambda: len(cell.commands[-1].points) == 1, "the stop")
     cell.wait_still()
     assert cell.joint_states[-1].position[0] < 11
+
+
+def test_the_watchdog_stops_the_arm_of_a_controller_that_hangs_which_then_goes_on(cell):
+    decision = cell.set_off()
+    controller = cell.nodes["controller"]
+    controller.process.send_signal(signal.SIGSTOP)
+    try:
+        cell.wait_still()
+    finally:
+        controller.process.send_signal(signal.SIGCONT)
+    assert cell.joint_states[-1].position[0] < 11
+    assert "has fallen silent" in controller.log
+    cell.graph.wait(lambda: cell.velocity[0] > 0.1, "the arm to go on")
+    cell.send_touch(Touch(cell.graph.now_ns(), decision.event_id, Agent.PARTNER))
+    assert "touched" in cell.ending(decision).detail
+    cell.wait_home()
 
 
 def test_a_killed_controller_leaves_the_arm_at_rest_and_resumes_nothing(cell):
@@ -104,13 +119,13 @@ def test_a_killed_controller_leaves_the_arm_at_rest_and_resumes_nothing(cell):
 
     cell.bring_up(enable=False)
     controller = cell.nodes["controller"]
-    cell.commands.clear()
+    goals = set(cell.goals)
     cell.show(FAR)
     graph.wait_problem(controller, "not_enabled")
     cell.enable(True)
     graph.sender("intentions")(decision)
     graph.wait_problem(controller, "old_intention")
-    assert not cell.commands
+    assert cell.goals == goals
 
     assert cell.ending(cell.show(NEAR)).state is ReachState.COMPLETED
     cell.wait_home()
@@ -122,7 +137,10 @@ def test_bad_parameters_end_the_node_with_their_cause(graph):
         "set workspace_min": {"poses_file": "simulated"},
         "'joint_speed' cannot be 'fast'": CONFIG | {"joint_speed": "fast"},
     }
-    started = {text: graph.start("controller", values) for text, values in faults.items()}
+    started = {
+        text: graph.start("controller", values, namespace=f"n{number}")
+        for number, (text, values) in enumerate(faults.items())
+    }
     for text, node in started.items():
         assert node.process.wait(120) == 1
         assert text in node.log

@@ -7,10 +7,10 @@ import random
 from collections import Counter, deque
 from math import dist, inf
 
-from support.robot import PLACES, POSES, Rig
+from support.robot import CANCEL, PLACES, POSES, Rig
 from support.session import blank_beliefs
 
-from hri_active_inference.control.arm import Now
+from hri_active_inference.control.clock import Now
 from hri_active_inference.session import Session
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import (
@@ -88,7 +88,7 @@ class Loop(Rig):
         self.restart()
 
     def disable(self):
-        if not self.controller.arm.is_idle:
+        if self.controller.is_moving:
             self.back_until_ns = self.now.steady_ns + BRAKING_NS
         self.controller.disable(self.now, "disabled")
         self.live.clear()
@@ -189,7 +189,7 @@ class Loop(Rig):
             place = next(
                 p for p in POSES.places.values() if p.position == self.reaching.pose.position
             )
-            assert dist(self.body.state.position, place.path[-1]) <= 0.02, "touch without arrival"
+            assert dist(self.position, place.path[-1]) <= 0.02, "touch without arrival"
             return
         self.seen[value.state.name] += 1
         if value.state is ReachState.STARTED:
@@ -210,19 +210,15 @@ class Loop(Rig):
         elif self.reaching:
             assert self.live.get(self.reaching.event_id) is self.reaching, "a reach went on"
             self.out_until_ns, self.back_until_ns = now_ns + HORIZON_NS, now_ns + RETRACT_NS
-        if self.from_home > from_home_before + 1e-9 and self.is_leaving():
+        if self.from_home > from_home_before + 1e-9 and self.is_sent_out:
             assert now_ns <= self.out_until_ns, "outward motion without a live intention"
         if self.speed:
             assert now_ns <= self.back_until_ns, "motion that is no reach and no retraction"
         assert self.speed <= 1.05 * self.config["joint_speed"]
 
-    def is_leaving(self):
-        """A stop ends where it began, so a retraction that is stopped swings back a little."""
-        return dist(self.commands[-1][-1].position, POSES.home) > self.commanded_from_home + 0.03
-
-    def command(self, points):
-        self.commanded_from_home = self.from_home
-        super().command(points)
+    def command(self, command):
+        if command is not CANCEL:
+            self.is_sent_out = dist(command.position[-1], POSES.home) > self.from_home + 0.03
 
 
 def test_no_motion_without_a_live_intention_and_no_repeated_reach():

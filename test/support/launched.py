@@ -58,11 +58,13 @@ class Launched:
         pids = {}
 
         def all_found():
+            children = {child.pid for child in self.children()}
             for name, namespace in self.graph.node.get_node_names_and_namespaces():
                 full_name = f"{namespace.rstrip('/')}/{name}"
-                if (status := self.graph.status(full_name)).state == state:
+                status = self.graph.status(full_name)
+                if status.state == state and status.pid in children:  # not a controller's watchdog
                     pids[full_name] = status.pid
-            return pids and set(pids.values()) == {child.pid for child in self.children()}
+            return pids and set(pids.values()) == children
 
         self.wait(all_found, f"the nodes to be in state {state}")
         return pids

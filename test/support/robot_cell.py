@@ -4,11 +4,12 @@ import itertools
 from math import dist
 
 import yaml
+from action_msgs.msg import GoalStatusArray
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
-from trajectory_msgs.msg import JointTrajectory
 
 from hri_active_inference.control import topics
+from hri_active_inference.nodes.common import wire
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Action, ObjectEvent, Pose, ReachState
 from support.robot import CONFIG, PLACES
@@ -30,6 +31,7 @@ PATIENT = {
     "heartbeat_timeout_s": 1.5,
     "arm_timeout_s": 1.5,
     "arm_lag_s": 5.0,
+    "trajectory_horizon_s": 3.0,
     "intention_age_s": 20.0,
     "give_way_min_s": 0.0,
     "give_way_max_s": 0.0,
@@ -47,8 +49,13 @@ class Cell:
         self.reaches, self.touches, self.intentions, self.outcomes = map(
             graph.values, ("reaches", "touches", "intentions", "outcomes")
         )
-        self.commands = graph.collect(topics.TRAJECTORY, JointTrajectory, 100)
+        self.goals = set()  # the ids of those that the arm has had
+        status = f"joint_trajectory_controller/{topics.FOLLOW_TRAJECTORY}/_action/status"
+        graph.subscribe(status, self._on_goals, GoalStatusArray, wire.NEWEST)
         self.joint_states = graph.collect(topics.JOINT_STATES, JointState, 100)
+
+    def _on_goals(self, message):
+        self.goals |= {bytes(status.goal_info.goal_id.uuid) for status in message.status_list}
 
     def bring_up(self, *, enable=True):
         """Start whatever is not running."""
@@ -65,7 +72,7 @@ class Cell:
             for name in ("inference", "controller"):
                 graph.forget_status(nodes[name])
             graph.wait_heard(nodes["inference"], "intentions", "outcomes", by=2)
-            graph.wait_heard(nodes["controller"], "reaches", topics.TRAJECTORY, by=2)
+            graph.wait_heard(nodes["controller"], "reaches", by=2)
             graph.wait_heard(nodes["controller"], "touches", by=3)
         graph.wait_ready(nodes["controller"])
         if enable:

@@ -28,13 +28,21 @@ def _robot(given: Arguments) -> list[NodeDescription]:
         topics.JOINT_STATES: given["joint_states_topic"],
     }
     names, base_config = [name for name in _OPTIONAL_ROBOT_NODES if given.flag(name)], ""
+    own: dict[str, dict[str, object]] = {}
     if given.flag("simulated_arm"):
         # On topics of its own, so that nothing meant for it can reach a real arm.
         wiring = {topic: f"simulated_arm/{topic}" for topic in wiring}
+        own["controller"] = {
+            "arm_controllers": [wiring[topics.TRAJECTORY].rpartition("/")[0]],
+            "skill_action": "simulated_arm/take_object",
+        }
         names, base_config = [*names, "simulated_arm"], "simulated_arm"
     return [
         *_live(given),
-        *(given.node(name, base_config=base_config, remappings=wiring) for name in names),
+        *(
+            given.node(name, base_config=base_config, parameters=own.get(name), remappings=wiring)
+            for name in names
+        ),
         *_scene(given, base_config),
     ]
 

@@ -2,33 +2,42 @@
 
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
+import numpy as np
+from geometry_msgs.msg import PointStamped
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
-from hri_active_inference.control.arm import Now
+from hri_active_inference.control.clock import Now
 from hri_active_inference.control.controller import Controller
-from hri_active_inference.control.topics import CONTACT
-from hri_active_inference.messages import encode, topics
+from hri_active_inference.control.keep_away import KeepAway
+from hri_active_inference.control.topics import CONTACT, HAND, OTHER_HAND
+from hri_active_inference.messages import encode, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
+from hri_active_inference.nodes.common.health import Expect
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.robot import (
     ArmParameters,
     ControllerParameters,
+    KeepAwayParameters,
     WorkspaceParameters,
 )
-from hri_active_inference.values import Reach, Touch
+from hri_active_inference.values import ObjectState, Pose, Reach, SceneObjects, Touch
 
-from .arm_links import ServoLink, TrajectoryLink
+from .arm_links import LINKS
+from .locator import Locator
 
 _TICK_S = 0.01
-_DISCOVERY_S = 3.0
+_DISCOVERY_S = 5.0
 
 
-class ControllerNodeSettings(ControllerParameters, ArmParameters, WorkspaceParameters):
+class ControllerNodeSettings(
+    ControllerParameters, ArmParameters, KeepAwayParameters, WorkspaceParameters
+):
     pass
 
 
@@ -37,31 +46,37 @@ class ControllerNode(ManagedNode):
     settings: ControllerNodeSettings
 
     def configure(self) -> None:
-        is_servo = self.settings.arm_interface == "servo"
-        self._link = ServoLink(self, self._now) if is_servo else TrajectoryLink(self, self._now)
+        self._keep_away = KeepAway(self.settings)
+        self._link = LINKS[self.settings.arm_interface](self, self._now, self._keep_away)
         self._reaches = self.publisher(topics.REACHES)
         self._touches = self.publisher(topics.TOUCHES)
         self._controller = Controller(
-            self._link.arm,
+            self._link.limbs,
             self.settings,
             report=self._report,
             warn=self.health.problem,
         )
 
     def start(self) -> None:
-        controller = self._controller
+        controller, heartbeats = self._controller, self._controller.heartbeats
         self._patient_until_s = time.monotonic() + _DISCOVERY_S
+        self._locator = Locator(self)
         self._link.listen()
         self._pass_on(topics.TOUCHES, controller.on_touch)
         self._pass_on(topics.INTENTIONS, controller.on_intention)
         self._pass_on(topics.OUTCOMES, controller.on_outcome)
+        self._pass_on(topics.SENSING, heartbeats.on_sensing, expect="nothing")
+        self.subscribe_values(topics.OBJECTS, self._on_objects, expect="nothing")
         self.subscribe(
             topics.GAMMA,
-            lambda _: controller.on_heartbeat(self._now()),
+            lambda _: heartbeats.on_gamma(self._now()),
             qos=qos_profile_sensor_data,
             raw=True,
             expect="messages",
         )
+        for hand in (HAND, OTHER_HAND):
+            on_hand = partial(self._on_hand, hand)
+            self.subscribe(hand, on_hand, PointStamped, qos_profile_sensor_data, expect="nothing")
         needs_contact = self.settings.completion == "contact"
         self.subscribe(
             CONTACT,
@@ -74,40 +89,55 @@ class ControllerNode(ManagedNode):
         self.add_timer(_TICK_S, self._tick)
 
     def stop(self) -> None:
+        # The watchdog is left armed, so that it repeats the stop.
         self._controller.disable(self._now(), "the controller was shut down")
 
     def clock_jumped(self, *, backward: bool) -> None:
         self._controller.on_clock_jump(self._now())
         if backward:
             self._link.forget()
+            self._locator.forget()
 
     def is_ready(self) -> bool:
-        controller, now = self._controller, self._now()
-        is_heard = self._link.commands.get_subscription_count() > 0
-        return is_heard and controller.arm.is_measured(now) and controller.has_heartbeat(now)
+        return not self._problems() and not self._controller.heartbeats.silent(self._now())
 
     def diagnostics(self) -> Mapping[str, object]:
-        controller, now = self._controller, self._now()
-        is_measured = controller.arm.is_measured(now)
-        is_heard = self._link.commands.get_subscription_count() > 0
-        is_overdue = time.monotonic() > self._patient_until_s
-        if is_overdue and not is_measured:
-            self.health.problem("arm_unmeasured", f"no fresh position from {self._link.source}")
-        if is_overdue and not is_heard:
-            text = f"nothing listens to {self._link.commands.topic_name}; remap it to the arm's"
-            self.health.problem("arm_unheard", text)
+        controller, problems = self._controller, self._problems()
+        if problems and time.monotonic() > self._patient_until_s:
+            self.health.problem("arm_not_ready", "; ".join(problems))
+        if silent := controller.heartbeats.silent(self._now()):
+            problems.append(f"`{silent}` is silent")
+        limbs = controller.limbs.all
+        phases = [f"{limb.name}: {limb.phase.value}" for limb in limbs]
         return {
             "enabled": controller.is_enabled,
-            "ready": self.is_ready(),
-            "arm": controller.arm.phase.value,
+            "ready": not problems,
+            "waits_for": "; ".join(problems) or "nothing",
+            "arm": limbs[0].phase.value if len(limbs) == 1 else ", ".join(phases),
             "open_reaches": controller.open_reaches,
         }
+
+    def _problems(self) -> list[str]:
+        now = self._now()
+        return [text for limb in self._controller.limbs.all if (text := limb.problem(now))]
 
     def _now(self) -> Now:
         return Now(self.now_ns(), time.monotonic_ns())
 
-    def _pass_on(self, topic: str, take: Callable[[Any, Now], None]) -> None:
-        self.subscribe_values(topic, lambda value: take(value, self._now()))
+    def _pass_on(
+        self, topic: str, take: Callable[[Any, Now], None], expect: Expect = "publisher"
+    ) -> None:
+        self.subscribe_values(topic, lambda value: take(value, self._now()), expect=expect)
+
+    def _on_objects(self, scene: SceneObjects) -> None:
+        self._controller.limbs.objects = [o for o in scene.objects if o.state != ObjectState.GONE]
+
+    def _on_hand(self, hand: str, message: Any) -> None:
+        now, frame, point = self._now(), self.settings.arm_frame, message.point
+        stamp_ns = nanoseconds(message.header.stamp) or now.ros_ns
+        pose = Pose(message.header.frame_id or frame, (point.x, point.y, point.z))
+        if located := self._locator(pose, frame, stamp_ns):
+            self._keep_away.see(hand, stamp_ns, np.array(located.position), now)
 
     def _on_contact(self, message: Any) -> None:
         if message.data:
@@ -121,9 +151,12 @@ class ControllerNode(ManagedNode):
         return "disabled: the arm stays where it is"
 
     def _tick(self) -> None:
-        if self._controller.open_reaches or not self._controller.arm.is_idle:
-            for subscription in self.subscriptions:
+        is_busy = self._controller.open_reaches > 0 or self._controller.is_moving
+        if is_busy:
+            for subscription in list(self.subscriptions):
                 wire.drain(subscription)
+        if self._link.watchdog:
+            self._link.watchdog.beat(armed=is_busy)
         self._controller.tick(self._now())
 
     def _report(self, value: Reach | Touch) -> None:

@@ -1,5 +1,9 @@
 """Cancels the arms' goals when their controller falls silent, as a goal outlives its client."""
 
+import os
+import signal
+import sys
+import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +22,10 @@ from hri_active_inference.parameters import Parameters
 
 from .cancelling import Canceller
 
+# The variable by which a controller tells a watchdog to end when its input does.
+IS_CHILD = "HRI_AIF_WATCHDOG_IS_CHILD"
 _TICK_S = 0.02
+_LAST_WORDS_S = (0.05, 0.1)  # before each repeat of the last request to cancel, and the end
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,12 @@ class WatchdogNode(ManagedNode):
         self.add_timer(_TICK_S, self._tick)
 
     def stop(self) -> None:
+        wire.drain(self._heartbeats)
         for controller in list(self._watches):
             self._cancel(controller)
+        for pause_s in _LAST_WORDS_S if self._cancelling else ():
+            self._insist()
+            time.sleep(pause_s)
         for canceller in self._cancellers.values():
             canceller.close()
 
@@ -81,17 +92,29 @@ class WatchdogNode(ManagedNode):
             self._cancel(controller)
             text = f"{controller} has fallen silent, so its arms' goals were cancelled"
             self.health.problem("controller_silent", text, error=True, always_log=True)
+        self._insist()
+
+    def _insist(self) -> None:
         for actions in self._cancelling.values():
-            for action in actions:
-                self._cancellers[action].insist()
+            for canceller in (self._cancellers[action] for action in actions):
+                if canceller.is_connected and not canceller.is_answered:
+                    canceller.cancel_all()
 
     def _cancel(self, controller: str) -> None:
         self._cancelling[controller] = self._watches.pop(controller).actions
         for action in self._cancelling[controller]:
-            self._cancellers[action].cancel_all()
+            self._cancellers[action].cancel_all(afresh=True)
+
+
+def _end_with_input() -> None:
+    """The system closes the pipe however the controller ends, long before a heartbeat is missed."""
+    os.read(sys.stdin.fileno(), 1)
+    signal.raise_signal(signal.SIGTERM)
 
 
 def main() -> int:
+    if os.environ.get(IS_CHILD):
+        threading.Thread(target=_end_with_input, daemon=True).start()
     return run(WatchdogNode)
 
 

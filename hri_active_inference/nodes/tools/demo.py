@@ -41,6 +41,7 @@ _SCENE = {
     "heartbeat_timeout_s": 1.5,
     "arm_timeout_s": 1.5,
     "arm_lag_s": 1.5,
+    "trajectory_horizon_s": 2.5,
     "hand_timeout_s": 1.5,
 }
 # For each node, its outputs and how many must hear them before the first trial.
