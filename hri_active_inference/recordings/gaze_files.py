@@ -28,6 +28,7 @@ from .tables.text import naming
 
 MAX_RATE_HZ = 5000.0  # beyond this, the time's unit is wrong
 _MOST_DAMAGED_SHARE = 0.02  # more short rows are the logger's habit, and no accident
+_FEWEST_REPEATS, _MOST_REPEATS = 0.1, 0.85  # shares of the rows
 _SUFFIXES = {".csv", ".tsv", ".txt", ".asc", ".json", ".jsonl", ".xdf", ".xdfz", ".gz"}
 
 
@@ -61,15 +62,11 @@ def read_gaze_file(
 def _stream(source: TableReader, layout: Layout, fields: GazeFields, progress: bool) -> GazeStream:
     header = Header(source.names)
     stream, places = _samples(source, fields, progress)
-    if (strays := clocks.strays(stream.stamp_ns)).any():
-        source.notes.append(
-            f"dropped {strays.sum()} rows whose time lies far from all others, the first at "
-            f"{source.place} {places[strays.argmax()]}"
-        )
-        stream, places = stream[~strays], places[~strays]
+    stream, places = _without_glitches(stream, places, source)
     rows = MixedRows(source, stream, places, header.one(fields.time))
     rows.refuse_several([header.one(name) for name in layout.constant if name in header])
-    rows.refuse_doubled()
+    if not fields.as_is:
+        rows.refuse_doubled()
     _refuse_odd_rate(stream, fields, layout.least_rate_hz)
     rows.refuse_jumps()
     if not (layout.axes_are_known or fields.as_is):
@@ -110,6 +107,30 @@ def _samples(source: TableReader, fields: GazeFields, progress: bool) -> tuple[G
         for values in stream.channels().values():
             values[short] = np.nan
     return stream, places
+
+
+def _without_glitches(
+    stream: GazeStream, places: Stamps, source: TableReader
+) -> tuple[GazeStream, Stamps]:
+    """Without lone rows far off in time, and those of a logger that writes samples twice."""
+    repeats = np.diff(stream.stamp_ns, prepend=stream.stamp_ns[0] - 1) == 0
+    at = np.flatnonzero(repeats)
+    this, last = (np.nan_to_num(stream.direction[rows]) for rows in (at, at - 1))
+    repeats[at] = (this == last).all(axis=1)
+    # A coarse clock gives a few such rows too, and one that never changes is refused later.
+    repeats &= _FEWEST_REPEATS < repeats.mean() < _MOST_REPEATS
+    strays = clocks.strays(stream.stamp_ns)
+    glitches = {
+        "that repeat the one before": repeats,
+        "whose time lies far from all others": strays,
+    }
+    source.notes += [
+        f"dropped {rows.sum()} rows {what}, the first at {source.place} {places[rows.argmax()]}"
+        for what, rows in glitches.items()
+        if rows.any()
+    ]
+    kept = ~(repeats | strays)
+    return (stream, places) if kept.all() else (stream[kept], places[kept])
 
 
 def _refuse_odd_rate(stream: GazeStream, fields: GazeFields, least_hz: float) -> None:

@@ -159,6 +159,14 @@ def test_one_pairs_looks_are_kept_from_a_table_of_several(tmp_path):
     )
 
 
+def test_samples_that_were_logged_twice_count_once(tmp_path):
+    header, *lines = gaze_lines()
+    clean = read_gaze_file(save(tmp_path / "clean.csv", [header, *lines])).recording
+    found = read_gaze_file(save(tmp_path / "a.csv", [header, *sorted(lines * 2)])).recording
+    assert_same(found, clean)
+    assert "dropped 50 rows that repeat the one before, the first at line 3" in found.notes[0]
+
+
 def test_a_coarse_clock_and_a_flag_for_blinks_are_no_mixture(tmp_path):
     rows = [row(n // 2 * 2, A[n], str(int(n % 50 > 9)), str(n // 20)) for n in range(200)]
     found = info(save(tmp_path / "a.csv", ["s,a,b,c,ok,trial", *rows]), *NAMED, "--valid", "ok")

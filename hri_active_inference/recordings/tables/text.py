@@ -14,7 +14,7 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.text_encodings import NOT_TEXT, SAMPLE_BYTES, encoding_of
 
 MAX_LINE = 1_000_000  # characters
-MAX_EXPANSION = 100  # trackers' exports unpack to 3 to 30 times their size
+MAX_EXPANSION = 100  # the most repetitive real export that was tried unpacks 12-fold
 _ALWAYS_UNPACKED = 4_000_000  # bytes
 
 
