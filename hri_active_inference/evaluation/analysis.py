@@ -21,7 +21,14 @@ Key = TypeVar("Key")
 
 _PERIODS = 3
 _TRIAL = ("recording", "agent", "event_id", "trial", "condition")
-_TRIAL_QUALITY = (*_TRIAL, "self_gaze_lost", "partner_gaze_lost", "no_synchrony", "excluded")
+_TRIAL_QUALITY = (
+    *_TRIAL,
+    "self_gaze_lost",
+    "partner_gaze_lost",
+    "no_synchrony",
+    "held",
+    "excluded",
+)
 _RESPONSES = (
     *_TRIAL,
     *("unit", "participant", "position", "object_id", "difficulty", "own_object", "touched"),
@@ -51,8 +58,10 @@ class Analysis:
 
 def analyse(trials: pd.DataFrame, details: Sequence[Details], jobs: int | None) -> Analysis:
     """`details` are in the order of `trials`."""
-    trials = trials.assign(no_synchrony=[why for view in details for why in view.no_synchrony])
-    trials["no_synchrony"] = trials["no_synchrony"].where(trials["paired"], "")
+    showings = trials["showing"][trials["agent"] == "self"]
+    why = pd.Series([why for view in details for why in view.no_synchrony], showings)
+    trials = trials.assign(no_synchrony=trials["showing"].map(why).where(trials["paired"], ""))
+    trials["held"] = (trials["no_synchrony"] != "") & trials["synchrony"].notna()
     people = kept(behaviour_tables.with_positions(responses(trials)))
     analysis = Analysis(trials, people, {d.recording: d.traces for d in details if d.traces})
     _behaviour(analysis)

@@ -35,8 +35,8 @@ class Details:
     ablation: dict[tuple[str, str], Vectors] = field(default_factory=dict)
     measures: pd.DataFrame | None = None
     gaze_file: Path | None = None  # both streams, kept until strangers have been compared
-    no_synchrony: list[str] = field(default_factory=list)  # why, or empty where it is known
     # Only in self's view:
+    no_synchrony: list[str] = field(default_factory=list)  # why, or empty where it was measured
     quality: list[dict[str, Any]] = field(default_factory=list)
     trajectories: dict[Agent, Vectors] = field(default_factory=dict)
     answers: Sequence[Answer] = ()
@@ -65,7 +65,6 @@ def details_of(
     view: View, config: Config, synchrony: SynchronyParameters, scratch: Path
 ) -> Details:
     details = gaze_details(view, synchrony, scratch)
-    details.no_synchrony = why_no_synchrony(view, config)
     gaze, name = view.recording.gaze, view.session.name
     # A robot's touches were its model's doing. Another model would have met other outcomes.
     if _has_partner(view) and view.parameters["role"] != "robot":
@@ -79,6 +78,7 @@ def details_of(
     if view.agent is Agent.SELF:
         details.traces = session_traces(view, synchrony)
         details.answers = view.recording.answers
+        details.no_synchrony = why_no_synchrony(view, config)
         details.quality = [
             {"recording": name, "side": agent.value, **describe_stream(stream)}
             for agent, stream in gaze.items()

@@ -58,7 +58,10 @@ def _lost(stream: GazeStream, periods: Sequence[Periods]) -> Vectors:
 
 
 def why_no_synchrony(view: View, config: Config) -> list[str]:
-    """For each trial, the cause in plain words; empty where synchrony was known."""
+    """For each trial, why synchrony could not be measured as its object appeared; else empty.
+
+    The decision may still have had a value: an earlier one, held while it fades.
+    """
     source = windows_of(view.recording, config)
     allowance_ns = to_ns(synchrony_parameters(view.recording, config).gaze_allowance_s)
 
@@ -70,5 +73,9 @@ def why_no_synchrony(view: View, config: Config) -> list[str]:
         window = None if end_ns is None else source(end_ns + allowance_ns)
         return _WHY_UNKNOWN.get(window.status, _NO_WINDOW) if window else _NO_WINDOW
 
-    intentions = [trial.intention for trial in view.decisions.trials]
-    return [cause(i.window_end_ns) if isnan(i.synchrony) else "" for i in intentions]
+    def is_held(end_ns: int | None) -> bool:
+        window = source(end_ns + allowance_ns) if source and end_ns is not None else None
+        return window is not None and window.end_ns == end_ns and isnan(window.value)
+
+    decided = [(t.intention.synchrony, t.intention.window_end_ns) for t in view.decisions.trials]
+    return [cause(end_ns) if isnan(value) or is_held(end_ns) else "" for value, end_ns in decided]

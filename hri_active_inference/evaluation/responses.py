@@ -10,7 +10,7 @@ from . import labels
 from .trials import UNLABELLED, trial_table
 
 _COPIED = ("self_rt_s", "partner_rt_s")
-_LABELS = ("order", "trial", "gaze_source")
+_LABELS = ("order", "trial", "gaze_source", "spoiled")
 
 
 class Basis(NamedTuple):
@@ -62,6 +62,7 @@ def responses(trials: pd.DataFrame) -> pd.DataFrame:
     """A row for each person and trial. Where a robot was self, the person is its partner.
 
     `correct` is 1 if they took their own object or left the other's, and unknown with no `owner`.
+    A trial that was spoiled or interrupted has neither that nor a reaction time.
     """
     people = trials[~trials["robot"] | (trials["partner_kind"] == labels.HUMAN)]
     robot = people["robot"]
@@ -72,11 +73,12 @@ def responses(trials: pd.DataFrame) -> pd.DataFrame:
 
     partner = people["partner"].mask(people["partner"] == "", people["recording"] + ":partner")
     theirs = (people["owner"] == "self") != robot
-    judged = people["owner"].isin(("self", "partner")) & people["known"]
+    is_spoiled = (people["spoiled"] != "") | (people["outcome_reason"] == "interrupted")
+    judged = people["owner"].isin(("self", "partner")) & people["known"] & ~is_spoiled
     return people.assign(
         participant=people["participant"].mask(robot, partner),
         touched=own("touched"),
-        rt_s=own("rt_s"),
+        rt_s=own("rt_s").mask(is_spoiled),
         gaze_lost=own("gaze_lost"),
         own_object=theirs.astype(float).where(judged),
         correct=((own("touched") == 1) == theirs).astype(float).where(judged),

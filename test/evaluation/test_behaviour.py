@@ -142,6 +142,12 @@ def test_where_a_robot_is_self_the_person_is_its_partner(tmp_path):
     assert set(people["correct"].dropna()) == {1}
 
 
+def test_a_spoiled_trial_has_no_reaction_time_and_is_neither_right_nor_wrong(tmp_path):
+    rows = trial_rows(1, ("near",), trials=4).assign(spoiled=["", "a seat was hidden", "", ""])
+    people = responses(study_table(evaluated(tmp_path, rows, report=False).decisions))
+    assert people.groupby("trial")[["rt_s", "correct"]].count().sum(axis=1).tolist() == [3, 0, 3, 3]
+
+
 def test_ratings_are_compared_between_conditions_and_a_skip_is_no_value(tmp_path):
     for pair in range(4):
         for condition, rating in (("near", 6 + pair % 2), ("far", 1 + pair // 3)):

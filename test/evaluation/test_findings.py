@@ -60,7 +60,9 @@ def test_no_line_is_drawn_across_time_with_no_samples(gap_s):
 
 def test_the_box_task_is_said_to_have_no_synchrony_and_to_be_worse_than_guessing(tmp_path):
     sentences = " ".join(evaluate([import_vr_session(tmp_path)], tmp_path / "out").findings)
-    assert "No decision had a known synchrony" in sentences
+    assert "Synchrony could not be measured for any decision" in sentences
+    assert "In 11 trials the model went by an earlier value" in sentences
+    assert "averaged" not in sentences
     assert "gaze was not being recorded just before the object appeared" in sentences
     assert (
         "92 % of 12 trials of 1 pair (always guessing the commoner outcome gives 96 %)" in sentences
@@ -79,7 +81,9 @@ def test_the_box_task_is_said_to_have_no_synchrony_and_to_be_worse_than_guessing
 def test_a_session_with_no_synchrony_says_why(tmp_path, change, cause):
     recording = eight_trials()
     sentences = said(tmp_path, replace(recording, gaze=change(recording.gaze)))
-    assert re.search(f"No decision had a known synchrony.*{cause or 'did not move'}", sentences)
+    assert re.search(
+        f"Synchrony could not be measured for any decision.*{cause or 'did not move'}", sentences
+    )
 
 
 def test_a_mean_of_few_trials_says_how_few(tmp_path):
@@ -90,9 +94,10 @@ def test_a_mean_of_few_trials_says_how_few(tmp_path):
     known = (
         result_table(tmp_path, "synchrony_by_trial").query("agent == 'self'")["synchrony"].count()
     )
-    assert 1 <= known <= 2
-    assert f"It was known in {known} of 8 trials of 1 pair." in sentences
-    assert f"Synchrony was unknown in {8 - known} of 8 trials" in sentences
+    assert 1 <= known <= 3
+    assert f"It had a value in {known} of 8 trials of 1 pair." in sentences
+    held = result_table(tmp_path, "trial_quality").query("agent == 'self'")["held"].sum()
+    assert f"could not be measured in {8 - known + held} of 8 trials" in sentences
 
 
 def test_a_pointer_is_not_passed_off_as_gaze(tmp_path):

@@ -17,6 +17,7 @@ from hri_active_inference.evaluation.behaviour_tables import (
 )
 from hri_active_inference.evaluation.labels import ROSTER
 from hri_active_inference.evaluation.output import file_stems
+from hri_active_inference.evaluation.responses import base_rate
 
 from .chart import Figure
 from .figures import MEAN_KEY, PAIR_KEY, Strip, dot_rows
@@ -48,7 +49,11 @@ def _figure(title: str, file: str, rows: pd.DataFrame, outcomes: list[str], *by:
         rests_on(rows.dropna(subset=outcome)).replace("It", OUTCOME_NAMES[outcome], 1)
         for outcome in outcomes
     )
-    return Figure(title, file, panels, basis, key=[PAIR_KEY, MEAN_KEY])
+    caption = ""
+    if ACCURACY in outcomes:
+        rate = number(base_rate(rows["own_object"]), 2)
+        caption = f"Always taking, or always leaving, would give an accuracy of {rate} at best."
+    return Figure(title, file, panels, basis, caption, [PAIR_KEY, MEAN_KEY])
 
 
 def _known(rows: pd.DataFrame, outcomes: tuple[str, ...] = OUTCOMES) -> list[str]:
@@ -59,8 +64,8 @@ def _level_cells(row: Result | None, outcome: str) -> list[Cell | str]:
     if row is None:
         return [UNKNOWN] * (3 if outcome == ACCURACY else 2)
     mean = Cell(number(row["mean"]), span(row["low"], row["high"]))
-    base_rate = [number(row["base_rate"])] if outcome == ACCURACY else []
-    return [mean, *base_rate, basis_cell(row["n_trials"], row["pairs"])]
+    rate = [number(row["base_rate"])] if outcome == ACCURACY else []
+    return [mean, *rate, basis_cell(row["n_trials"], row["pairs"])]
 
 
 def _level_table(title: str, levels: pd.DataFrame, keys: dict[str, str], caption: str) -> Table:

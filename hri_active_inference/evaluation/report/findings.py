@@ -7,7 +7,6 @@ import pandas as pd
 from hri_active_inference.evaluation.analysis import Analysis
 from hri_active_inference.evaluation.behaviour_tables import INTERACTION, RT
 from hri_active_inference.evaluation.labels import ROSTER
-from hri_active_inference.evaluation.quality import NO_GAZE
 from hri_active_inference.evaluation.responses import Basis, kept
 from hri_active_inference.evaluation.synchrony_tables import CAUSAL
 
@@ -25,7 +24,7 @@ def findings(analysis: Analysis, models: Sequence[str]) -> list[str]:
     sentences = [*_exclusions(tables["exclusions"]), *_pointer(trials)]
     sentences += prediction_findings.findings(analysis, models)
     sentences += _unknown_synchrony(trials)
-    if "synchrony" in tables:
+    if "synchrony" in tables and (trials["synchrony"].notna() & ~trials["held"]).any():
         sentences += _chance(tables["synchrony"])
     if "contrasts" in tables:
         sentences += between_conditions(tables["contrasts"])
@@ -75,16 +74,21 @@ def _pointer(trials: pd.DataFrame) -> Iterator[str]:
 
 def _unknown_synchrony(trials: pd.DataFrame) -> Iterator[str]:
     """Only where it is missing from so many decisions that it bears on the results."""
-    why = trials["no_synchrony"][trials["paired"] & (trials["agent"] == "self")]
-    causes = why[why != ""].value_counts()
-    if causes.empty or causes.sum() < len(why) / 4:
+    own = trials[trials["paired"] & (trials["agent"] == "self")]
+    causes = own["no_synchrony"][own["no_synchrony"] != ""].value_counts()
+    if causes.empty or causes.sum() < len(own) / 4:
         return
     reason = str(causes.index[0]) if len(causes) == 1 else f"most often, {causes.index[0]}"
-    if causes.sum() < len(why):
-        yield f"Synchrony was unknown in {causes.sum():,} of {count(len(why), 'trial')}: {reason}."
-    else:
-        result = "" if reason == NO_GAZE else ", so gaze played no part in any prediction"
-        yield f"No decision had a known synchrony{result}: {reason}."
+    sentence = f"Synchrony could not be measured for any decision: {reason}."
+    if causes.sum() < len(own):
+        share = f"{causes.sum():,} of {count(len(own), 'trial')}"
+        sentence = f"Synchrony could not be measured in {share}: {reason}."
+    if held := own["held"].sum():
+        sentence += (
+            f" In {count(held, 'trial')} the model went by an earlier value, faded towards chance, "
+            "and the index in this report includes those."
+        )
+    yield sentence
 
 
 def _chance(table: pd.DataFrame) -> Iterator[str]:
@@ -92,7 +96,7 @@ def _chance(table: pd.DataFrame) -> Iterator[str]:
         sentence = f"The synchrony index{where(row['condition'])} averaged {number(row['mean'], 2)}"
         if row["not_computed"]:
             yield (
-                f"{sentence} on a scale of 0 to 1. It was known in {row['n_trials']:,} of "
+                f"{sentence} on a scale of 0 to 1. It had a value in {row['n_trials']:,} of "
                 f"{trials_of(row['of_trials'], row['n_pairs'])}."
             )
         else:

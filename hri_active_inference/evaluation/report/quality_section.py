@@ -71,14 +71,18 @@ def _unknown(trials: pd.DataFrame) -> Table | None:
     own = trials[(trials["agent"] == "self") & (trials["excluded"] == "")]
     causes = {
         "Outcome": own["outcome_reason"].mask(own["known"], ""),
-        "Synchrony": own["no_synchrony"],
+        "Synchrony": own["no_synchrony"].mask(own["held"], ""),
+        "Synchrony, but an earlier value was held": own["no_synchrony"].where(own["held"], ""),
     }
     rows = [
         [what, str(cause), *(f"{n:,}" for n in Basis.of(part))]
         for what, why in causes.items()
         for cause, part in own[why != ""].groupby(why[why != ""])
     ]
-    caption = "These trials stay in the study, but count in no result that needs what is unknown."
+    caption = (
+        "These trials stay in the study, but count in no result that needs what is unknown. A held "
+        "value counts, as it is what the model went by."
+    )
     header = ["Unknown", "Because", "Trials", "Pairs"]
     return Table("What is unknown, and why", header, rows, caption, 2) if rows else None
 

@@ -16,7 +16,7 @@ from .timeline import timeline
 _SHOWN = [
     *("trial", "excluded", "object_id", "difficulty", "owner", "action", "reason", "known"),
     *("outcome_reason", "self_touched", "partner_touched", "self_rt_s", "partner_rt_s"),
-    *("synchrony", "gamma", "p_touch", "p_partner", "self_gaze_lost"),
+    *("synchrony", "held", "gamma", "p_touch", "p_partner", "self_gaze_lost"),
 ]
 _WHO = {(0, 0): "nobody", (1, 0): "self", (0, 1): "partner", (1, 1): "both"}
 
@@ -62,7 +62,8 @@ def _trial_table(trials: pd.DataFrame) -> Table:
             *([row["owner"]] if has_owner else []),
             _touches(row),
             Cell("touch" if row["action"] else "leave", row["reason"]),
-            *(number(row[name], 2) for name in ("synchrony", "gamma", "p_touch", "p_partner")),
+            Cell(number(row["synchrony"], 2), "held" if row["held"] else ""),
+            *(number(row[name], 2) for name in ("gamma", "p_touch", "p_partner")),
             *([percent(row["self_gaze_lost"])] if has_gaze else []),
         ]
         for row in trials[_SHOWN].to_dict("records")

@@ -11,7 +11,7 @@ from .figures import SIDE_COLOURS
 from .parts import count
 from .shapes import Colour, Text
 
-_PLOT_PX, _ROW_PX = 52, 25
+_PLOT_PX, _ROW_PX = 52, 28
 _MOST_SHADED, _MOST_NUMBERED = 120, 12
 _ANGLES = {"left": "Gaze to the left (degrees)", "up": "Gaze upwards (degrees)"}
 _NO_AXIS = Axis("", 0, 1)
@@ -21,7 +21,10 @@ def timeline(title: str, file: str, trials: pd.DataFrame, traces: SessionTraces)
     """`trials` are those of self's view."""
     spans, label = traces.spans, "Time in the session (s)"
     if spans is None:
-        spans, label = np.arange(1, len(trials) + 1)[:, None] + np.array([-0.4, 0.4]), "Trial"
+        spans, label = (
+            np.arange(1, len(trials) + 1)[:, None] + np.array([-0.4, 0.4]),
+            "Trials in order",
+        )
     times = [spans.ravel(), *(trace.time_s for trace in traces.gaze.values())]
     x = Axis.over(label, np.concatenate(times), 7, whole=True)
     panels = [_gaze(x, traces, angle) for angle in _ANGLES if traces.gaze]
@@ -98,5 +101,5 @@ def _outcomes(x: Axis, spans: Vectors, trials: pd.DataFrame) -> Panel:
     for place, (name, marked, colour) in enumerate(rows):
         y = 16 + _ROW_PX * place
         panel.shapes.append(Text(0, y + 12, name, dx=4, colour=Colour.MUTED))
-        panel.bars(spans[marked.to_numpy()], y + 20, colour, 8)
+        panel.bars(spans[marked.to_numpy()], y + 22, colour, 8)
     return panel
