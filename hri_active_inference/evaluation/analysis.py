@@ -10,7 +10,7 @@ import pandas as pd
 
 from hri_active_inference.values import Vectors
 
-from . import behaviour_tables, prediction_tables, questionnaires, statistics, synchrony_tables
+from . import attention_tables, behaviour_tables, prediction_tables, questionnaires, statistics, synchrony_tables
 from .details import Details
 from .labels import HUMAN, ROSTER
 from .responses import kept, responses
@@ -78,6 +78,9 @@ def analyse(trials: pd.DataFrame, details: Sequence[Details], jobs: int | None) 
         tables["answers"] = answers
         tables["answer_means"] = questionnaires.scale_means(answers)
         tables["answer_tests"] = questionnaires.scale_tests(answers)
+    if len(sessions := attention_tables.by_session(trials, details)):
+        tables["joint_attention"] = sessions
+        tables["joint_attention_tests"] = attention_tables.against_chance(sessions)
     tables["trial_quality"] = trials[list(_TRIAL_QUALITY)]
     return analysis
 

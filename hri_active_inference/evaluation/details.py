@@ -16,8 +16,10 @@ from hri_active_inference.values import Agent, Answer, Vectors
 
 from . import gaze_measures, labels, variants
 from .gaze_measures import PERIOD_MEASURES, Periods
+from .look_pair import measure_looks, tells_of_attention
 from .quality import why_no_synchrony
 from .recorded_settings import Config
+from .shifts import SHIFTED_HOP_S
 from .traces import SessionTraces, session_traces
 from .views import View
 
@@ -41,12 +43,15 @@ class Details:
     trajectories: dict[Agent, Vectors] = field(default_factory=dict)
     answers: Sequence[Answer] = ()
     traces: SessionTraces | None = None
+    attention: dict[str, Any] = field(default_factory=dict)  # the summary of its looks
 
 
 def gaze_details(view: View, synchrony: SynchronyParameters, scratch: Path) -> Details:
     """Only what the tables of synchrony need."""
     trials, gaze = view.decisions.trials, view.recording.gaze
-    periods = [Periods.of(trial.event, trial.intention.window_end_ns) for trial in trials]
+    # Strangers are compared by their rays, which gives no chance for an index that looks joined.
+    of_rays = not tells_of_attention(view.recording)
+    periods = [Periods.of(t.event, t.intention.window_end_ns if of_rays else None) for t in trials]
     details = Details(view.session.name, view.agent, periods, synchrony)
     if _has_partner(view) and len(gaze) == len(Agent):
         streams = gaze[Agent.SELF], gaze[Agent.PARTNER]
@@ -76,7 +81,10 @@ def details_of(
                 transcript, base, f"{name} {view.agent.value}"
             )
     if view.agent is Agent.SELF:
-        details.traces = session_traces(view, synchrony)
+        details.traces = session_traces(view, config, synchrony)
+        if tells_of_attention(view.recording):
+            coarse = synchrony.model_copy(update={"hop_s": SHIFTED_HOP_S})
+            details.attention = measure_looks(view.recording, coarse).summary()
         details.answers = view.recording.answers
         details.no_synchrony = why_no_synchrony(view, config)
         details.quality = [

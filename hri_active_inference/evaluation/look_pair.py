@@ -45,12 +45,19 @@ class PairAttention:
         return facts | {"bids": self.bids, "response": self.windows["response"].mean()}
 
 
-def has_both_looks(recording: Recording) -> bool:
-    return {look.who for look in recording.of(Look) if look.object_id} >= {*Agent}
+def is_steered(recording: Recording) -> bool:
+    """Whether self is a robot whose head followed the partner, or bid for their attention."""
+    return any(glance.purpose in (Purpose.FOLLOW, Purpose.BID) for glance in recording.of(Glance))
+
+
+def tells_of_attention(recording: Recording) -> bool:
+    """Whether it has both partners' looks, or the partner's and a robot's bids."""
+    lookers = {look.who for look in recording.of(Look) if look.object_id}
+    return Agent.PARTNER in lookers and (Agent.SELF in lookers or is_steered(recording))
 
 
 def measure_looks(recording: Recording, parameters: SynchronyParameters) -> PairAttention:
-    """For a recording that `has_both_looks`."""
+    """For a recording that `tells_of_attention`."""
     looks = [look for look in recording.of(Look) if look.who]
     first_ns = looks[0].stamp_ns
     # A publisher may give a look far longer than it goes on to last, but then another follows it.
@@ -65,8 +72,9 @@ def measure_looks(recording: Recording, parameters: SynchronyParameters) -> Pair
         for share in SHARES
     ]
     shifted = pd.Series([pd.Series(rolled.value).mean() for rolled, _ in rolls])
-    purposes = [glance.purpose for glance in recording.of(Glance)]
-    is_steered = Purpose.FOLLOW in purposes or Purpose.BID in purposes
+    bids = None
+    if is_steered(recording):
+        bids = sum(glance.purpose is Purpose.BID for glance in recording.of(Glance))
     windows = pd.DataFrame(
         {
             "time_s": series.time,
@@ -75,11 +83,10 @@ def measure_looks(recording: Recording, parameters: SynchronyParameters) -> Pair
             "joint_attention": series.value,
             "chance": shifted.mean(),
             "lead": series.lead,
-            "response": _responses(recording, times, parameters) if is_steered else nan,
+            "response": nan if bids is None else _responses(recording, times, parameters),
         }
     )
     chance_leads = np.mean([counts for _, counts in rolls], axis=0)
-    bids = purposes.count(Purpose.BID) if is_steered else None
     return PairAttention(windows, np.asarray(shifted, np.float64), leads, chance_leads, bids)
 
 

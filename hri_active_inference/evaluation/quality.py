@@ -9,7 +9,7 @@ import pandas as pd
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import Status
-from hri_active_inference.values import Agent, Vectors
+from hri_active_inference.values import Agent, Look, Vectors
 
 from .gaze_measures import Periods
 from .recorded_settings import Config, synchrony_parameters
@@ -68,7 +68,7 @@ def why_no_synchrony(view: View, config: Config) -> list[str]:
     def cause(end_ns: int | None) -> str:
         if source is None:
             return NO_GAZE
-        if len(view.recording.gaze) == 1 and not view.recording.windows:
+        if len(view.recording.gaze) == 1 and not (view.recording.windows or view.recording.of(Look)):
             return "only one side's gaze was recorded"
         window = None if end_ns is None else source(end_ns + allowance_ns)
         return _WHY_UNKNOWN.get(window.status, _NO_WINDOW) if window else _NO_WINDOW

@@ -14,7 +14,10 @@ from hri_active_inference.synchrony.fading import LATTICE_NS
 from hri_active_inference.synchrony.own_axes import OwnAxes
 from hri_active_inference.values import Agent, Vectors
 
+from .look_pair import tells_of_attention
+from .recorded_settings import Config
 from .views import View
+from .windows import windows_of
 
 _MOST_POINTS = 500  # in a line, besides the edges of its gaps
 _SHORTEST_GAP_NS = to_ns(0.25)
@@ -36,19 +39,24 @@ class SessionTraces:
 
     spans: Vectors | None  # each trial's onset and end; None if only their order is known
     gaze: Mapping[Agent, GazeTrace]
-    synchrony: tuple[Vectors, Vectors] | None  # times and values, if both sides have gaze
+    synchrony: tuple[Vectors, Vectors] | None  # times and values, if both have gaze or looks
     chance: float | None  # the index's value for unrelated gaze, if it has one
 
 
-def session_traces(view: View, parameters: SynchronyParameters) -> SessionTraces:
+def session_traces(view: View, config: Config, parameters: SynchronyParameters) -> SessionTraces:
     gaze, events = view.recording.gaze, [trial.event for trial in view.decisions.trials]
     spans_ns = np.array([(e.stamp_ns, e.stamp_ns + e.duration_ns) for e in events])
     start_ns = min([spans_ns[0, 0], *(stream.stamp_ns[0] for stream in gaze.values())])
     own_axes, facing = OwnAxes(gaze), parameters.arrangement == "facing"
+    synchrony = None
+    if tells_of_attention(view.recording):
+        synchrony = _index(view, config, start_ns, int(spans_ns.max()))
+    elif len(gaze) == len(Agent):
+        synchrony = _synchrony(gaze, parameters, start_ns)
     return SessionTraces(
         (spans_ns - start_ns) / NS_PER_S if view.session.timed else None,
         {agent: _gaze(agent, stream, own_axes, facing, start_ns) for agent, stream in gaze.items()},
-        _synchrony(gaze, parameters, start_ns) if len(gaze) == len(Agent) else None,
+        synchrony,
         0.5 if parameters.index == "calibrated" else None,
     )
 
@@ -74,6 +82,14 @@ def _gaze(
     lines = np.array([(shown.stamp_ns - start_ns) / NS_PER_S, left, up])
     time_s, left, up = np.insert(lines, rows.searchsorted(before_gap) + 1, np.nan, axis=1)
     return GazeTrace(time_s, left, up, bool(np.mean(flips) > 0.5))
+
+
+def _index(view: View, config: Config, start_ns: int, end_ns: int) -> tuple[Vectors, Vectors]:
+    """As the session had it, with all that looks add."""
+    source = windows_of(view.recording, config)
+    times_s = np.linspace(0, to_seconds(end_ns - start_ns), _MOST_POINTS)
+    windows = [source(start_ns + to_ns(at_s)) if source else None for at_s in times_s.tolist()]
+    return times_s, np.array([window.value if window else np.nan for window in windows])
 
 
 def _synchrony(

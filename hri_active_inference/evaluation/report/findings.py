@@ -10,7 +10,7 @@ from hri_active_inference.evaluation.labels import ROSTER
 from hri_active_inference.evaluation.responses import Basis, kept
 from hri_active_inference.evaluation.synchrony_tables import CAUSAL
 
-from . import prediction_findings
+from . import attention_section, prediction_findings
 from .behaviour_sections import OUTCOME_NAMES, factor_name
 from .parts import LEVEL, MEASURE_NAMES, count, listed, lowered, number, trials_of, where
 from .significance import Result, effect, in_brackets, verdict
@@ -28,6 +28,7 @@ def findings(analysis: Analysis, models: Sequence[str]) -> list[str]:
         sentences += _chance(tables["synchrony"])
     if "contrasts" in tables:
         sentences += between_conditions(tables["contrasts"])
+    sentences += attention_section.findings(tables)
     for name, subject in (
         ("behaviour_tests", "accuracy and reaction times by condition and difficulty"),
         ("order_effects", "the order of sessions"),

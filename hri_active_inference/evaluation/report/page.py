@@ -12,6 +12,7 @@ from hri_active_inference.evaluation.output import Content
 from hri_active_inference.evaluation.variants import variant_of
 
 from . import behaviour_sections, prediction_sections, svg, synchrony_sections
+from .attention_section import attention
 from .chart import Figure
 from .findings import findings
 from .parts import Cell, Section, Table, count, number
@@ -125,6 +126,8 @@ def _sections(
         yield questionnaires(tables)
     if "synchrony" in tables:
         yield synchrony_sections.synchrony(analysis, parameters["signal"], in_full=is_study)
+    if "joint_attention" in tables:
+        yield attention(tables)
     if "models" in tables:
         yield prediction_sections.models(tables, in_full=is_study)
     if "ablation" in tables and is_study:
