@@ -22,8 +22,8 @@ _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 def command(namespace: str, seconds: float, config: dict[str, Any]) -> None:
     """Listen to a live set-up, and say what is wrong and how to mend it.
 
-    Gaze is judged by the running synchrony node's settings, or else by --config and --set. The
-    exit code is 1 if there is a fault.
+    It goes by the settings of the running nodes, or else by --config and --set. On a robot it also
+    checks the URDF, frames, controllers, head, detector and hands. The exit code is 1 if there is a fault.
     """
     from hri_active_inference.nodes.tools.doctor import examine  # so that --help needs no ROS
 

@@ -1,6 +1,6 @@
 """`hri-aif synchrony`."""
 
-from math import isnan
+from math import isnan, nan
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,7 @@ def command(
     face each other need `--set arrangement=side_by_side`.
     """
     from hri_active_inference.evaluation.gaze_pair import joined, measure_pair
-    from hri_active_inference.evaluation.look_pair import has_both_looks, measure_looks
+    from hri_active_inference.evaluation.look_pair import tells_of_attention, measure_looks
     from hri_active_inference.evaluation.output import ResultsFolder
 
     paths = {Agent.SELF: own, Agent.PARTNER: partner} if partner else {Agent.SELF: own}
@@ -51,7 +51,7 @@ def command(
     rays = looks = None
     if len(gaze) == len(Agent):
         rays = measure_pair(gaze[Agent.SELF], gaze[Agent.PARTNER], parameters)
-    if has_both_looks(recording):
+    if tells_of_attention(recording):
         looks = measure_looks(recording, parameters)
     measured = {"synchrony": rays, "joint_attention": looks}
     facts = {measure: pair.summary() for measure, pair in measured.items() if pair}
@@ -59,7 +59,7 @@ def command(
         raise HriError(
             f"{named}: synchrony needs the gaze of both self and the partner, or their looks"
         )
-    if all(isnan(own[measure]) for measure, own in facts.items()):
+    if all(isnan(own[m]) and isnan(own.get("response", nan)) for m, own in facts.items()):
         need = f"valid, moving gaze for well over the {parameters.window_s:g} s of a window"
         raise HriError(
             f"{named}: no window has a value ({_counts(next(iter(facts.values())))}). Both need "

@@ -1,7 +1,7 @@
 """What is wrong with a few seconds of live gaze, and how to mend it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +10,7 @@ import numpy as np
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S
-from hri_active_inference.values import Stamps
+from hri_active_inference.values import Glance, Stamps
 
 _POOR_HZ, _USELESS_HZ = 20, 8
 _MANY_INVALID = 0.3
@@ -30,24 +30,56 @@ class Finding:
 
 
 def check_gaze(
-    topic: str, samples: GazeStream, arrivals: Stamps, end_ns: int, parameters: SynchronyParameters
+    topic: str,
+    samples: GazeStream,
+    arrivals: Stamps,
+    end_ns: int,
+    parameters: SynchronyParameters,
+    glances: Sequence[Glance] = (),
 ) -> list[Finding]:
-    """At least one finding about samples, at least one, that were heard until `end_ns`."""
+    """At least one finding about samples, at least one, that were heard until `end_ns`.
+
+    Gaze is not expected while one of the robot's `glances` hides the partner.
+    """
     delays_s = (arrivals - samples.stamp_ns) / NS_PER_S
-    span_s = (arrivals[-1] - arrivals[0]) / NS_PER_S
-    rate_hz = (len(samples) - 1) / span_s if span_s > 0 else 0.0
-    invalid = 1 - float(samples.valid.mean())
+    rate_hz, is_due = _rate_hz(arrivals), np.ones(len(samples), np.bool_)
+    for glance in glances:
+        since_ns = samples.stamp_ns - glance.stamp_ns
+        is_due &= (since_ns < 0) | (since_ns >= glance.hides_partner_ns)
+    invalid = 1 - float(samples.valid[is_due if is_due.any() else slice(None)].mean())
     problems = [
         *_check_silence(np.diff(arrivals, append=end_ns).max() / NS_PER_S),
         *_check_clock(delays_s, parameters.gaze_allowance_s),
         *_check_validity(invalid, parameters.min_valid_share),
         *(_check_rate(rate_hz) if invalid < 1 else ()),
-        *_check_change(samples, parameters.gaze_timeout_s),
+        *_check_change(samples, parameters),
     ]
     summary = f"{rate_hz:.0f} Hz, {invalid:.0%} invalid, {np.median(delays_s) * 1000:.0f} ms old"
     return [Finding(level, topic, text, remedy) for level, text, remedy in problems] or [
         Finding("ok", topic, summary)
     ]
+
+
+def check_sensor(
+    topic: str, arrivals: Stamps, stamps: Stamps, end_ns: int, least_hz: float, oldest_s: float
+) -> Finding:
+    """The worst that can be said of the timing of any other sensor's messages."""
+    rate_hz, age_s = _rate_hz(arrivals), float(np.median(arrivals - stamps)) / NS_PER_S
+    problems = [*_check_silence(np.diff(arrivals, append=end_ns).max() / NS_PER_S)]
+    if not -_AHEAD_S <= age_s <= oldest_s:
+        side = "behind" if age_s > 0 else "ahead of"
+        problems.append(("fault", f"its stamps are {abs(age_s):.2f} s {side} ours", _SYNCHRONISE))
+    if rate_hz < least_hz:
+        remedy = f"raise its rate to {least_hz:g} Hz or more"
+        problems.append(("warning", f"low rate: {rate_hz:.1f} Hz", remedy))
+    for level, text, remedy in problems:
+        return Finding(level, topic, text, remedy)
+    return Finding("ok", topic, f"{rate_hz:.0f} Hz, {age_s * 1000:.0f} ms old")
+
+
+def _rate_hz(arrivals: Stamps) -> float:
+    span_s = (arrivals[-1] - arrivals[0]) / NS_PER_S
+    return float((len(arrivals) - 1) / span_s) if span_s > 0 else 0.0
 
 
 Problems = Iterator[tuple[Literal["warning", "fault"], str, str]]
@@ -95,7 +127,7 @@ def _check_rate(rate_hz: float) -> Problems:
         )
 
 
-def _check_change(samples: GazeStream, timeout_s: float) -> Problems:
+def _check_change(samples: GazeStream, parameters: SynchronyParameters) -> Problems:
     if len(samples) > 2 and samples.stamp_ns.min() == samples.stamp_ns.max():
         yield "fault", "frozen: every sample has the same stamp", "stamp each when it is captured"
     valid = samples[samples.valid]
@@ -106,9 +138,15 @@ def _check_change(samples: GazeStream, timeout_s: float) -> Problems:
         valid.stamp_ns[np.append(0, changes + 1)],
         valid.stamp_ns[np.append(changes, -1)],
     )
-    if (frozen_s := (lasts - firsts).max() / NS_PER_S) > timeout_s:
+    if (frozen_s := (lasts - firsts).max() / NS_PER_S) > parameters.gaze_timeout_s:
         yield (
             "fault",
             f"frozen: it repeated one direction for {frozen_s:.1f} s",
             "restart the tracker; if this is a robot's gaze, its head and eyes must move",
+        )
+    elif (spread := np.degrees(np.linalg.norm(valid.direction.std(axis=0)))) < parameters.still_deg:
+        yield (
+            "fault",
+            f"still: it moved by only {spread:.3f}°, which is noise, so synchrony is unknown",
+            "if this is a robot's gaze, start the `head` node (docs/head.md)",
         )

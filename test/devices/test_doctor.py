@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,12 +13,13 @@ from hri_active_inference.geometry import axes
 from hri_active_inference.messages import encode_gaze
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Glance, Purpose
 
 START_NS = to_ns(1000)
 
 
-def gaze_at(stamps, *, frozen=False, invalid=0.0):
-    left = np.zeros(len(stamps)) if frozen else 10 * np.sin(stamps % 10**12 / 1e8)
+def gaze_at(stamps, *, frozen=False, invalid=0.0, size_deg=10):
+    left = np.zeros(len(stamps)) if frozen else size_deg * np.sin(stamps % 10**12 / 1e8)
     direction = axes.from_angles(left, 0 * left)
     direction[stamps % to_ns(0.25) < invalid * to_ns(0.25)] = np.nan
     return GazeStream(stamps, direction)
@@ -43,6 +45,7 @@ def findings(rate_hz=120, age_s=0.01, silent_s=0.0, **faults):
         ({"age_s": -0.2}, "fault", "clocks apart: its stamps are 0.20 s ahead"),
         ({"age_s": 0.64}, "fault", "set gaze_allowance_s to 0.8"),
         ({"frozen": True}, "fault", "frozen: it repeated one direction for 4.0 s"),
+        ({"size_deg": 0.006}, "fault", "start the `head` node"),
         ({"silent_s": 2}, "fault", "fell silent for 2.0 s"),
     ],
 )
@@ -51,6 +54,18 @@ def test_each_fault_gives_one_finding_with_a_remedy(faults, level, text):
     assert finding.level == level
     assert text in f"{finding.text} {finding.remedy}"
     assert bool(finding.remedy) == (level != "ok")
+
+
+def test_gaze_is_not_missed_while_the_robot_looks_away():
+    stamps = START_NS + np.arange(400) * to_ns(0.01)
+    samples = gaze_at(stamps)
+    samples.direction[100:350] = np.nan
+    glance = Glance(START_NS + to_ns(1), Purpose.TABLE, hides_partner_ns=to_ns(2.5))
+    levels = [
+        check_gaze("/gaze", replace(samples), stamps, stamps[-1], SynchronyParameters(), glances)
+        for glances in ([], [glance])
+    ]
+    assert [finding.level for (finding,) in levels] == ["fault", "ok"]
 
 
 def test_a_bad_namespace_is_refused(graph):

@@ -19,14 +19,18 @@ from rosgraph_msgs.msg import Clock
 
 from hri_active_inference.devices.checkup import Finding, check_gaze
 from hri_active_inference.errors import HriError
-from hri_active_inference.gaze.stream import HEAD_FRAME
+from hri_active_inference.gaze.stream import HEAD_FRAME, GazeAxes
 from hri_active_inference.messages import decode, decode_gaze, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import make_executor
 from hri_active_inference.parameters.synchrony import SynchronyParameters
-from hri_active_inference.values import Settings
+from hri_active_inference.values import Agent, Glance, Look, Settings
+
+from .robot_doctor import RobotDoctor
+from .robot_listener import RobotListener
 
 _DISCOVERY_S = 4.0  # a node whose first answer is lost announces itself again within 3 s
+_SETTLING_S = 0.5  # for what queued up while a URDF was read
 _MAX_SAMPLES = 1_000_000
 _START_LIVE = "run `hri-aif run live`"
 # What is missing without each topic's publisher, and where one comes from.
@@ -39,7 +43,7 @@ _OTHER_TOPICS = {
 
 
 def examine(namespace: str, seconds: float, config: Mapping[str, Any]) -> list[Finding]:
-    """`config` stands in for the synchrony node's settings if that node is not running."""
+    """`config` stands in for the settings of nodes that are not running."""
     context = Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     executor = make_executor(context)
@@ -53,11 +57,18 @@ def examine(namespace: str, seconds: float, config: Mapping[str, Any]) -> list[F
             while time.monotonic() < end_s and not done():
                 executor.spin_once(timeout_sec=0.02)
 
-        listen(_DISCOVERY_S, doctor.has_found_all)
+        listener = RobotListener(node, config, doctor.now_ns)
+        listen(_DISCOVERY_S, lambda: listener.discover() and doctor.has_found_all())
+        if robot := RobotDoctor(listener) if RobotDoctor.is_needed(listener) else None:
+            robot.listen()
+            listen(_SETTLING_S, lambda: False)
         for heard in doctor.gaze.values():
             heard.clear()  # these waited for discovery, and would seem late
         listen(seconds, lambda: False)
-        findings = list(doctor.findings())
+        end_ns = doctor.now_ns()
+        findings = list(doctor.findings(end_ns))
+        if robot:
+            findings += robot.findings(end_ns, doctor.frames, doctor.glances)
         node.destroy_node()
         return findings
     finally:
@@ -82,11 +93,16 @@ class _Doctor:
     def __init__(self, node: Node, config: Mapping[str, Any]) -> None:
         self._node, self._settings = node, config
         self.gaze: dict[str, list[tuple[int, bytes]]] = {name: [] for name in topics.GAZE.values()}
+        self.glances: list[Glance] = []
+        self.frames: dict[str, str] = {}  # those of true rays, with their topics
+        self._lookers: set[Agent | None] = set()
         self._simulated_ns: int | None = None
         self._statuses: dict[str, DiagnosticStatus] = {}
         for topic, heard in self.gaze.items():
             on_gaze = partial(self._on_gaze, heard)
             node.create_subscription(wire.topic_class(topic), topic, on_gaze, wire.SENSOR, raw=True)
+        for topic, on_value in ((topics.GLANCES, self._on_glance), (topics.LOOKS, self._on_look)):
+            node.create_subscription(wire.topic_class(topic), topic, on_value, wire.SENSOR, raw=True)
         settings = wire.topic_class(topics.SETTINGS)
         node.create_subscription(
             settings, topics.SETTINGS, self._on_settings, wire.LATCHED, raw=True
@@ -101,12 +117,19 @@ class _Doctor:
         resolved = {name: self._node.resolve_topic_name(name) for name in _OTHER_TOPICS}
         return [name for name, topic in resolved.items() if not self._node.count_publishers(topic)]
 
-    def _now_ns(self) -> int:
+    def now_ns(self) -> int:
         return time.time_ns() if self._simulated_ns is None else self._simulated_ns
 
     def _on_gaze(self, heard: list[tuple[int, bytes]], message: bytes) -> None:
         if len(heard) < _MAX_SAMPLES:
-            heard.append((self._now_ns(), message))
+            heard.append((self.now_ns(), message))
+
+    def _on_glance(self, message: bytes) -> None:
+        if len(self.glances) < _MAX_SAMPLES:
+            self.glances.append(decode(Glance, message))
+
+    def _on_look(self, message: bytes) -> None:
+        self._lookers.add(decode(Look, message).who)
 
     def _on_clock(self, message: Clock) -> None:
         if self._simulated_ns is None:
@@ -124,16 +147,26 @@ class _Doctor:
             if status.hardware_id == "hri_active_inference" and status.name.startswith(inside):
                 self._statuses[status.name] = status
 
-    def findings(self) -> Iterator[Finding]:
-        end_ns, in_head = self._now_ns(), {}
+    def findings(self, end_ns: int) -> Iterator[Finding]:
+        in_head = {}
+        has_head = self._node.count_publishers(self._node.resolve_topic_name(topics.GLANCES))
         parameters = SynchronyParameters.pick(self._settings)
-        for name, heard in self.gaze.items():
-            topic = self._node.resolve_topic_name(name)
+        for agent, name in topics.GAZE.items():
+            heard, topic = self.gaze[name], self._node.resolve_topic_name(name)
+            if has_head and agent is Agent.SELF:  # γ then rests on its bids, and not on its ray
+                continue
+            if not heard and self._lookers >= {*Agent}:
+                yield Finding("ok", topic, "it is silent, and looks stand in for it")
+                continue
             yield from self._check_gaze_publishers(name, topic, heard=bool(heard))
             if heard:
                 arrivals, messages = zip(*heard, strict=True)
                 samples = decode_gaze(messages)
-                yield from check_gaze(topic, samples, np.array(arrivals), end_ns, parameters)
+                yield from check_gaze(
+                    topic, samples, np.array(arrivals), end_ns, parameters, self.glances
+                )
+                if samples.axes in (GazeAxes.FRAME, GazeAxes.OPTICAL_FRAME) and samples.valid.any():
+                    self.frames[samples.frame_id] = topic
                 if samples.frame_id:
                     in_head[topic] = samples.frame_id == HEAD_FRAME
         if len(set(in_head.values())) > 1:
