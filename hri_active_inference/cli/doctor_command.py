@@ -23,7 +23,8 @@ def command(namespace: str, seconds: float, config: dict[str, Any]) -> None:
     """Listen to a live set-up, and say what is wrong and how to mend it.
 
     It goes by the settings of the running nodes, or else by --config and --set. On a robot it also
-    checks the URDF, frames, controllers, head, detector and hands. The exit code is 1 if there is a fault.
+    checks the URDF, frames, controllers, head, detector and hands. The exit code is 1 if there
+    is a fault.
     """
     from hri_active_inference.nodes.tools.doctor import examine  # so that --help needs no ROS
 

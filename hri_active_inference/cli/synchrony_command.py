@@ -36,7 +36,7 @@ def command(
     face each other need `--set arrangement=side_by_side`.
     """
     from hri_active_inference.evaluation.gaze_pair import joined, measure_pair
-    from hri_active_inference.evaluation.look_pair import tells_of_attention, measure_looks
+    from hri_active_inference.evaluation.look_pair import measure_looks, tells_of_attention
     from hri_active_inference.evaluation.output import ResultsFolder
 
     paths = {Agent.SELF: own, Agent.PARTNER: partner} if partner else {Agent.SELF: own}

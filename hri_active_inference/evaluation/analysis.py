@@ -10,7 +10,14 @@ import pandas as pd
 
 from hri_active_inference.values import Vectors
 
-from . import attention_tables, behaviour_tables, prediction_tables, questionnaires, statistics, synchrony_tables
+from . import (
+    attention_tables,
+    behaviour_tables,
+    prediction_tables,
+    questionnaires,
+    statistics,
+    synchrony_tables,
+)
 from .details import Details
 from .labels import HUMAN, ROSTER
 from .responses import kept, responses

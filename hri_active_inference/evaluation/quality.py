@@ -68,7 +68,9 @@ def why_no_synchrony(view: View, config: Config) -> list[str]:
     def cause(end_ns: int | None) -> str:
         if source is None:
             return NO_GAZE
-        if len(view.recording.gaze) == 1 and not (view.recording.windows or view.recording.of(Look)):
+        if len(view.recording.gaze) == 1 and not (
+            view.recording.windows or view.recording.of(Look)
+        ):
             return "only one side's gaze was recorded"
         window = None if end_ns is None else source(end_ns + allowance_ns)
         return _WHY_UNKNOWN.get(window.status, _NO_WINDOW) if window else _NO_WINDOW

@@ -31,6 +31,7 @@ from hri_active_inference.values import (
     Touch,
 )
 
+from .table_head import TableHead
 from .table_person import Habits, Point, Posture, Robot, Seat, TablePerson
 
 Gaze = Literal["tracked", "shuffled", "none"]
@@ -44,7 +45,7 @@ _ROBOTS_FACE, _ROBOTS_REST = (0.0, 0.0, 0.55), (0.15, 0.0, 0.25)
 _PLACES = [(x, y) for x in (0.4, 0.55, 0.7) for y in (-0.24, -0.08, 0.08, 0.24)]
 _SIZE, _JITTER_M = (0.07, 0.07, 0.07), 0.02
 _STEP_NS, _STEPS_PER_FRAME = to_ns(1 / 30), 3
-_HAND_NOISE_M, _DETECTOR_NOISE_M, _GAZE_NOISE = 0.003, 0.003, radians(1.0)
+_HAND_NOISE_M, _DETECTOR_NOISE_M = 0.003, 0.003
 _MISSED_DETECTIONS, _BLINKS_PER_STEP, _BLINK_STEPS = 0.02, 0.01, 4
 _SHUFFLE_STEPS = 300  # shuffled gaze is the person's own, from this long ago
 _ARM_M_PER_S, _GIVE_WAY_NS = 0.3, to_ns(0.8)
@@ -55,7 +56,9 @@ _BETWEEN_LAYINGS_NS, _LONGEST_LAYING_NS = to_ns(3.0), to_ns(180.0)
 class Conditions:
     habits: Habits = Habits(lapse=0.1, slow=0.15, busy=0.1)  # noqa: RUF009 (it is immutable)
     gaze: Gaze = "tracked"
+    gaze_noise_deg: float = 1.0
     claims: bool = True
+    has_head: bool = False  # one that moves, with a camera in it
     settings: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -116,9 +119,13 @@ class LaidTable:
             _SEAT, lambda t: self._owners[t.object_id] is Agent.PARTNER, conditions.habits, seed
         )
         self._now_ns, self._steps, self._blink_steps = to_ns(100), 0, 0
-        self._table = scene.Table(TableParameters.pick(conditions.settings))
+        self._table = scene.Table(TableParameters.pick(conditions.settings), "table")
+        self._head = (
+            TableHead(_ROBOTS_FACE, conditions.settings, seed) if conditions.has_head else None
+        )
         begun = Settings(self._now_ns, "inference", 1, "", conditions.settings)
-        self._session = Session(begun, windows=None, refuse=lambda cause, text: None)
+        windows = self._head.window if self._head else None
+        self._session = Session(begun, windows=windows, refuse=lambda cause, text: None)
         self._arm = _Arm()
         self._lying: dict[str, SceneObject] = {}
         self._past_gaze: deque[Point] = deque(maxlen=_SHUFFLE_STEPS)
@@ -146,9 +153,14 @@ class LaidTable:
     def _step(self) -> None:
         self._now_ns += _STEP_NS
         self._steps += 1
-        now_ns, arm = self._now_ns, self._arm
+        now_ns, arm, head = self._now_ns, self._arm, self._head
+        if head:
+            is_due = self._steps % _STEPS_PER_FRAME == 0
+            self._send(head.step(now_ns, self._table.objects() if is_due else None))
         posture = self._person.step(
-            to_seconds(now_ns), list(self._lying.values()), Robot(_ROBOTS_FACE)
+            to_seconds(now_ns),
+            list(self._lying.values()),
+            Robot(_ROBOTS_FACE, head.facing if head else None),
         )
         for held in posture.holds:
             if held in self._lying:
@@ -174,9 +186,13 @@ class LaidTable:
             self._laying.contested.add(thing.object_id)
 
     def _sense(self, posture: Posture) -> None:
-        table, now_ns = self._table, self._now_ns
+        table, now_ns, head = self._table, self._now_ns, self._head
         if self._conditions.gaze != "none":
-            self._send(table.add_gaze(now_ns, Agent.PARTNER, posture.eyes, self._ray(posture.gaze)))
+            ray = self._ray(posture.gaze)
+            if head:
+                ray = head.gaze_of(now_ns, posture.eyes, ray)
+                self._send(table.add_gaze(now_ns, Agent.SELF, _ROBOTS_FACE, head.facing))
+            self._send(table.add_gaze(now_ns, Agent.PARTNER, posture.eyes, ray))
         for hand, point in enumerate(posture.hands):
             self._send(table.add_hand(now_ns, self._noisy(point, _HAND_NOISE_M), hand))
         if self._steps % _STEPS_PER_FRAME == 0:
@@ -186,7 +202,8 @@ class LaidTable:
                 for t in self._lying.values()
                 if self._noise.random() >= _MISSED_DETECTIONS
             ]
-            self._send(table.add_detections(now_ns, frame, None))
+            seen, view = head.detected(frame) if head else (frame, None)
+            self._send(table.add_detections(now_ns, seen, view))
 
     def _ray(self, gaze: Point) -> Point:
         if self._conditions.gaze == "shuffled":
@@ -195,7 +212,9 @@ class LaidTable:
         if self._noise.random() < _BLINKS_PER_STEP:
             self._blink_steps = _BLINK_STEPS
         self._blink_steps -= 1
-        return (nan, nan, nan) if self._blink_steps >= 0 else self._noisy(gaze, _GAZE_NOISE)
+        if self._blink_steps >= 0:
+            return nan, nan, nan
+        return self._noisy(gaze, radians(self._conditions.gaze_noise_deg))
 
     def _noisy(self, point: Point, deviation: float) -> Point:
         gauss = self._noise.gauss
@@ -208,6 +227,8 @@ class LaidTable:
             if isinstance(value, Claim) and not self._conditions.claims:
                 continue
             self.heard.append(value)
+            if self._head:
+                self._head.hear(value)
             if isinstance(value, Intention | Reach | Outcome):
                 waiting += self._table.note(value)
             if isinstance(value, Intention):

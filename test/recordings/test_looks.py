@@ -103,7 +103,7 @@ def test_a_table_as_people_save_it_gives_the_same(tmp_path):
         ([table([(1, 2, "")])], "no look"),
         ([table(OWN).assign(start=lambda t: t.start * 1e3, end=lambda t: t.end * 1e3)], "seconds"),
         ([table(OWN, who=who) for who in "ABC"], "names 3 people"),
-        ([table(wandering(n, 90), pair=n) for n in (1, 2)], "--where pair=1"),
+        ([table(wandering(n, 90), pair=n) for n in (1, 2)], "--where pair==1"),
         ([table(OWN[:3], who=who) for who in "AB"], "no window has a value"),
         ([table(OWN)], "one person's"),
     ],
@@ -113,7 +113,11 @@ def test_a_table_that_cannot_be_one_pairs_looks_is_refused(tables, words):
 
 
 def test_a_real_child_and_parent_are_above_chance():
-    looks = pd.read_csv(public_data("toy-play") / "looks.csv")
-    _, found = facts(write("pair.csv", looks[looks["pair"] == 1]), "--set", "hop_s=0.5")
+    looks, options = public_data("toy-play") / "looks.csv", ("--set", "hop_s=0.5")
+    assert "--where pair==1" in refusal("synchrony", looks)
+    _, found = facts(looks, "--where", "pair==1", *options)
+    sides = "--where", "self:who==parent", "--where", "partner:who==child"
+    _, turned = facts(looks, looks, "--where", "pair==1", *sides, *options)
+    assert (turned["self_led"], turned["partner_led"]) == (found["partner_led"], found["self_led"])
     assert found["above_chance"]
     assert found["chance"] == pytest.approx(0.5, abs=0.06)

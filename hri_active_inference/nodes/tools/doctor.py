@@ -102,7 +102,9 @@ class _Doctor:
             on_gaze = partial(self._on_gaze, heard)
             node.create_subscription(wire.topic_class(topic), topic, on_gaze, wire.SENSOR, raw=True)
         for topic, on_value in ((topics.GLANCES, self._on_glance), (topics.LOOKS, self._on_look)):
-            node.create_subscription(wire.topic_class(topic), topic, on_value, wire.SENSOR, raw=True)
+            node.create_subscription(
+                wire.topic_class(topic), topic, on_value, wire.SENSOR, raw=True
+            )
         settings = wire.topic_class(topics.SETTINGS)
         node.create_subscription(
             settings, topics.SETTINGS, self._on_settings, wire.LATCHED, raw=True

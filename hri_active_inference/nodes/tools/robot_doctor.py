@@ -117,7 +117,9 @@ class RobotDoctor:
         if "controller" in listener.running:
             return listener.actions()
         names = ArmParameters.pick(self._settings).arm_controllers
-        actions = [f"{n}/{topics.FOLLOW_TRAJECTORY}" for n in names or [a.controller for a in self._arms]]
+        actions = [
+            f"{n}/{topics.FOLLOW_TRAJECTORY}" for n in names or [a.controller for a in self._arms]
+        ]
         actions += [arm.gripper.action for arm in self._arms if arm.gripper]
         return [*map(listener.resolved, actions), *listener.actions()]
 
@@ -126,7 +128,7 @@ class RobotDoctor:
         for action in self._actions():
             state = state_topic(action)
             if not listener.is_served(action):
-                remedy = "start it, or name yours in arm_controllers, gripper_actions or head_controller"
+                remedy = "start it, or set arm_controllers, gripper_actions or head_controller"
                 yield Finding("fault", action, "missing: nothing serves this action", remedy)
             elif state and listener.follows(state) and not listener.heard[state]:
                 remedy = "activate it with `ros2 control set_controller_state`"
@@ -137,7 +139,7 @@ class RobotDoctor:
     def _check_head(self, glances: Sequence[Glance]) -> Iterator[Finding]:
         if "head" not in self._listener.running:
             if self._head:
-                text = "the URDF has one, and no head node moves it, so γ will not follow the partner"
+                text = "the URDF has one, and no node of this package moves it"
                 yield Finding("warning", "head", text, "start the `head` node (docs/head.md)")
             return
         if self._neck.head_interface == "look_at":
@@ -188,18 +190,26 @@ class RobotDoctor:
         tracked = [topic for topic in hands if self._listener.heard[topic]]
         for topic in tracked or hands[:1]:
             points = [message for _, message in self._listener.heard[topic]]
-            finding = self._check_sensor(topic, "the hand tracker", _LEAST_HAND_HZ, given.hand_timeout_s)
+            finding = self._check_sensor(
+                topic, "the hand tracker", _LEAST_HAND_HZ, given.hand_timeout_s
+            )
             places = np.array([(m.point.x, m.point.y, m.point.z) for m in points]).reshape(-1, 3)
             is_known = np.isfinite(places).all(axis=1)
             if finding.level == "ok" and not is_known.any():
                 finding = Finding("warning", topic, "no hand is seen", "hold a hand over the table")
             elif finding.level == "ok" and not np.ptp(places[is_known], axis=0).any():
-                finding = Finding("fault", topic, "frozen: it repeats one point", "restart the tracker")
+                finding = Finding(
+                    "fault", topic, "frozen: it repeats one point", "restart the tracker"
+                )
             yield finding
-            self._frames |= {m.header.frame_id: topic for m, ok in zip(points, is_known, strict=True) if ok}
+            self._frames |= {
+                m.header.frame_id: topic for m, ok in zip(points, is_known, strict=True) if ok
+            }
         if len(tracked) == 1:
             remedy = f"publish the other on {topics.OTHER_HAND}"
-            yield Finding("warning", tracked[0], "only one hand is tracked, and kept away from", remedy)
+            yield Finding(
+                "warning", tracked[0], "only one hand is tracked, and kept away from", remedy
+            )
 
     def _check_frames(self) -> Iterator[Finding]:
         tree = self._listener.tree
@@ -219,6 +229,8 @@ class RobotDoctor:
 
     def _check_sensor(self, topic: str, source: str, least_hz: float, oldest_s: float) -> Finding:
         if not (heard := self._listener.heard[topic]):
-            return Finding("fault", topic, "missing: nothing comes on it", f"start {source}, or remap it")
+            return Finding(
+                "fault", topic, "missing: nothing comes on it", f"start {source}, or remap it"
+            )
         times = np.array([(at_ns, nanoseconds(m.header.stamp) or at_ns) for at_ns, m in heard])
         return check_sensor(topic, times[:, 0], times[:, 1], self._end_ns, least_hz, oldest_s)

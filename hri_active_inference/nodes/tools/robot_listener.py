@@ -57,7 +57,9 @@ class RobotListener:
         transforms = wire.message_class("tf2_msgs/msg/TFMessage")
         subscribe = self._node.create_subscription
         subscribe(transforms, "/tf", lambda m: self.tree.add_message(m), wire.SENSOR)
-        subscribe(transforms, "/tf_static", lambda m: self.tree.add_message(m, static=True), wire.LATCHED)
+        subscribe(
+            transforms, "/tf_static", lambda m: self.tree.add_message(m, static=True), wire.LATCHED
+        )
         for kind in _USUAL_TOPICS:
             for topic in self.topics_of(kind):
                 self._follow(topic, kind, wire.NEWEST if kind == TEXT else wire.SENSOR)
@@ -87,7 +89,11 @@ class RobotListener:
 
     def _subscriptions(self) -> list[tuple[str, list[str]]]:
         node = self._node
-        alive = {name for name, space in node.get_node_names_and_namespaces() if space == node.get_namespace()}
+        alive = {
+            name
+            for name, space in node.get_node_names_and_namespaces()
+            if space == node.get_namespace()
+        }
         return [
             entry
             for name in self.running
@@ -118,7 +124,9 @@ class RobotListener:
 
     def _on_names(self, name: str, answer: Any) -> None:
         names = list(answer.result.names)
-        self._ask(name, "get_parameters", GetParameters, {"names": names}, partial(self._on_values, names))
+        self._ask(
+            name, "get_parameters", GetParameters, {"names": names}, partial(self._on_values, names)
+        )
 
     def _on_values(self, names: list[str], name: str, answer: Any) -> None:
         values = map(parameter_value_to_python, answer.values)

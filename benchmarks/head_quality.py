@@ -1,0 +1,55 @@
+"""The head at the simulated table: `python -m benchmarks.head_quality [SESSIONS]`."""
+
+import sys
+from dataclasses import replace
+from math import isnan, nan
+from statistics import fmean
+
+from hri_active_inference.simulation.laid_table import Conditions, LaidTable
+from hri_active_inference.values import Action, Intention
+
+LAYINGS = 3
+SENSORS = {
+    "a head camera alone": {},
+    "the same, with 3° of gaze noise": {"gaze_error_deg": 3.0},
+    "fixed sensors": {"head_camera_sees": []},
+}
+
+
+def figures(seeds, responsiveness, settings, layings=LAYINGS):
+    usual = Conditions()
+    conditions = replace(
+        usual,
+        habits=replace(usual.habits, responsiveness=responsiveness),
+        settings=settings,
+        gaze_noise_deg=settings.get("gaze_error_deg", usual.gaze_noise_deg),
+        has_head=True,
+    )
+    intentions, seconds = [], []
+    for seed in seeds:
+        table = LaidTable(seed, conditions)
+        seconds += [table.clear().seconds for _ in range(layings)]
+        intentions += [value for value in table.heard if isinstance(value, Intention)]
+    decided = [i.synchrony for i in intentions if i.action is not Action.WITHDRAW]
+    known, cleared = ([x for x in values if not isnan(x)] for values in (decided, seconds))
+    return {
+        "index": fmean(known or [nan]),
+        "known": len(known) / len(decided),
+        "gaze_lost": sum(intention.reason == "gaze_lost" for intention in intentions),
+        "cleared": len(cleared) / len(seconds),
+        "seconds": fmean(cleared or [nan]),
+    }
+
+
+def main(count=40):
+    print("| sensors | follows | index | known | `gaze_lost` | cleared | a laying |")
+    print("|---" * 7 + "|")
+    row = "{index:.2f} | {known:.0%} | {gaze_lost} | {cleared:.0%} | {seconds:.0f} s"
+    for name, settings in SENSORS.items():
+        for responsiveness in (0.0, 0.8):
+            found = row.format(**figures(range(count), responsiveness, settings))
+            print(f"| {name} | {responsiveness:.0%} | {found} |".replace("%", " %"), flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
