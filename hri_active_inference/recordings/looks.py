@@ -138,7 +138,7 @@ def _check_times(rows: pd.DataFrame, others: pd.DataFrame) -> None:
     overlapping = (rows["start"] < earlier_end - _SLIGHT_OVERLAP_S).sum()
     if overlapping > max(_ENOUGH_TO_TELL, _MOST_OVERLAPPING * len(rows)):
         varying = [str(name) for name in others if name != _WHO and others[name].nunique() > 1]
-        example = f", such as --where {varying[0]}={others[varying[0]].iloc[0]}" if varying else ""
+        example = f", such as --where {varying[0]}=={others[varying[0]].iloc[0]}" if varying else ""
         raise HriError(
             f"{overlapping} of its {len(rows)} looks begin before that person's last has ended, "
             f"as when it holds several people or sessions. Name the two people in a column `who`, "

@@ -57,7 +57,8 @@ def findings(tables: Tables) -> Iterator[str]:
         else:
             side = verdict(row, "above", "below", "not clearly apart from")
             difference = f"difference {number(row['difference'], sign=True)}, {interval(row)}"
-            yield f"{sentence}, {side} chance at {chance} ({difference}, {p_is(row['p'])}; {pairs})."
+            test = f"{difference}, {p_is(row['p'])}; {pairs}"
+            yield f"{sentence}, {side} chance at {chance} ({test})."
 
 
 def _figure(pairs: pd.DataFrame) -> Figure:

@@ -20,7 +20,7 @@ from rosgraph_msgs.msg import Clock
 from hri_active_inference.devices.checkup import Finding, check_gaze
 from hri_active_inference.errors import HriError
 from hri_active_inference.gaze.stream import HEAD_FRAME, GazeAxes
-from hri_active_inference.messages import decode, decode_gaze, nanoseconds, topics
+from hri_active_inference.messages import codec, decode, decode_gaze, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.run import make_executor
 from hri_active_inference.parameters.synchrony import SynchronyParameters
@@ -92,6 +92,8 @@ def _make_node(namespace: str, context: Context) -> Node:
 class _Doctor:
     def __init__(self, node: Node, config: Mapping[str, Any]) -> None:
         self._node, self._settings = node, config
+        for kind in (Settings, Glance, Look):  # in a callback, this would make all gaze seem late
+            codec.warm_up(kind)
         self.gaze: dict[str, list[tuple[int, bytes]]] = {name: [] for name in topics.GAZE.values()}
         self.glances: list[Glance] = []
         self.frames: dict[str, str] = {}  # those of true rays, with their topics

@@ -24,7 +24,7 @@ _USUAL_TOPICS = {
     DETECTIONS: [topics.DETECTIONS],
     POINTS: [topics.HAND, topics.OTHER_HAND],
     JOINTS: [topics.JOINT_STATES],
-    TEXT: [topics.DESCRIPTION],
+    TEXT: [topics.ROBOT_DESCRIPTION],
 }
 _MOST_MESSAGES = 20_000  # of one topic
 
