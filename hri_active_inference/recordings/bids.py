@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.stamps import LAST_STAMP_NS, NS_PER_S
+from hri_active_inference.stamps import LAST_STAMP_NS, NS_PER_S, to_seconds
 
 from .layouts import Layout, in_ros_channels, timed_gaze
 from .mapping import METRES_PER_UNIT, NS_PER_UNIT
@@ -56,7 +56,9 @@ def _layouts(path: Path, sidecar: dict[str, Any], source: DelimitedFile) -> Iter
             "--time-unit, and --pixels or --angles"
         )
     start_s = sidecar.get("StartTime", 0)
-    if not (isinstance(start_s, int | Decimal) and abs(start_s) * NS_PER_S < LAST_STAMP_NS):
+    if not (
+        isinstance(start_s, int | Decimal) and abs(Decimal(start_s)) < to_seconds(LAST_STAMP_NS)
+    ):
         raise HriError(f"its StartTime, {start_s!r}, is not seconds")
     if "direction_x" in source.names:
         layout = in_ros_channels(name, "timestamp", time_unit)

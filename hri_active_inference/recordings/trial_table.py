@@ -104,7 +104,7 @@ def _by_number(rows: pd.DataFrame) -> "pd.Index[Any]":
         others = (name for name in rows.columns if name not in COLUMNS and name not in keys)
         apart = [n for n in others if not _restarts(keys.assign(by=_rank(rows[n])), rows).any()]
         column = repr(min(apart, key=lambda name: rows[name].nunique())) if apart else "a column"
-        number = str(rows["trial"][again.idxmax()]).removesuffix(".0")
+        number = str(rows["trial"][again].iloc[0]).removesuffix(".0")
         raise HriError(
             f"line {again.idxmax()}: trial {number} comes again, so these "
             f"rows are not one run of trials. If {column} tells pairs or sessions apart, name it "

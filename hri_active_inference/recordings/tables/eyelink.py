@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -75,7 +75,7 @@ class EyeLinkFile:
             raise HriError("it has no samples; convert the EDF file without `-e` or `-ns`")
 
     def _table(
-        self, chunk: list[tuple[object, int, str]], eyes: tuple[str, ...], rate_hz: float
+        self, chunk: Sequence[tuple[object, int, str]], eyes: tuple[str, ...], rate_hz: float
     ) -> pd.DataFrame:
         names = ["eyelink_time", *(f"{eye}_{part}" for eye in eyes for part in ("x", "y", "size"))]
         lines = io.StringIO("".join(line for _, _, line in chunk))
