@@ -35,7 +35,7 @@ def command(
     Chance is what the same two give with the partner shifted in time. People who did not
     face each other need `--set arrangement=side_by_side`.
     """
-    from hri_active_inference.evaluation.gaze_pair import joined, measure_pair
+    from hri_active_inference.evaluation.gaze_pair import joined, measure_pair, other_arrangement
     from hri_active_inference.evaluation.look_pair import measure_looks, tells_of_attention
     from hri_active_inference.evaluation.output import ResultsFolder
 
@@ -64,6 +64,10 @@ def command(
         raise HriError(
             f"{named}: no window has a value ({_counts(next(iter(facts.values())))}). Both need "
             f"{need if rays else 'looks over the same 12 s or more, on one clock'}"
+        )
+    if rays:
+        facts["synchrony"]["other_arrangement"] = other_arrangement(
+            gaze[Agent.SELF], gaze[Agent.PARTNER], parameters, facts["synchrony"]
         )
     click.echo("\n\n".join(_in_words(measure, own) for measure, own in facts.items()))
     if results:
@@ -98,6 +102,11 @@ def _in_words(measure: str, facts: dict[str, Any]) -> str:
         lines["chance"] = chance if lowest <= highest else "unknown"
         lines["leads"] = (
             _lead(facts) if facts["above_chance"] else f"unknown, as {name} is {verdict}"
+        )
+    if other := facts.get("other_arrangement"):
+        lines["but"] = (
+            f"with --set arrangement={other['arrangement']} it is {other['synchrony']:.3f}, above "
+            "chance. Set how the two were placed; viewers of one screen are side_by_side"
         )
     if facts.get("bids") is not None:
         response = "unknown" if isnan(facts["response"]) else f"{facts['response']:.3f}"

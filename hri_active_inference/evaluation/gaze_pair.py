@@ -72,6 +72,25 @@ def measure_pair(a: GazeStream, b: GazeStream, parameters: SynchronyParameters) 
     )
 
 
+def other_arrangement(
+    a: GazeStream, b: GazeStream, parameters: SynchronyParameters, facts: dict[str, Any]
+) -> dict[str, Any] | None:
+    """The other arrangement and its synchrony, if that alone is above chance.
+
+    `facts` is the summary by the arrangement that is set.
+    """
+    if facts["above_chance"]:
+        return None
+    name = "side_by_side" if parameters.arrangement == "facing" else "facing"
+    other = parameters.model_copy(update={"arrangement": name})
+    value = pd.Series(sliding_streams(a, b, other).value).mean()
+    # Chance is much the same either way, so most pairs need no second round of shifts.
+    if not (value > facts["chance_range"][1]):
+        return None
+    is_above = measure_pair(a, b, other).summary()["above_chance"]
+    return {"arrangement": name, "synchrony": value} if is_above else None
+
+
 def joined(rays: pd.DataFrame | None, looks: pd.DataFrame | None) -> pd.DataFrame:
     """The windows of gaze and those of looks, either or both, as one table."""
     tables = [] if rays is None else [rays]

@@ -88,6 +88,25 @@ def test_gaze_that_nobody_has_is_refused_unless_it_is_wanted_as_it_is(tmp_path, 
     assert info(path, *NAMED, "--as-is")["samples"] == len(values)
 
 
+@pytest.mark.parametrize(
+    ("mirror", "right", "wrong"), [(1, "side_by_side", "facing"), (-1, "facing", "side_by_side")]
+)
+def test_synchrony_names_the_arrangement_by_which_it_is_above_chance(
+    tmp_path, mirror, right, wrong
+):
+    gaze = axes.unit(wandering(1500) * (1, 1, 0.1))
+    own, partner, stranger = (
+        table(tmp_path / f"{number}.csv", values, "t,x,y,z")
+        for number, values in enumerate((gaze, gaze * (1, mirror, 1), wandering(1500, 3)))
+    )
+    said = [
+        hri_aif("synchrony", own, other, "--set", f"arrangement={name}", "--set", "hop_s=0.5")
+        for other, name in ((partner, wrong), (partner, right), (stranger, wrong))
+    ]
+    assert f"--set arrangement={right} it is 1.000, above chance" in said[0]
+    assert "arrangement" not in said[1] + said[2]
+
+
 def test_small_angles_need_their_unit_and_a_saved_mapping_keeps_it(tmp_path):
     path = table(tmp_path / "a.csv", [(0.26, -0.2)] * 20, "s,u,v")
     named = [path, *TIME, "--angles", "u,v", "--axes", "ros"]

@@ -42,7 +42,7 @@ def read_bag(
 
 
 def refuse_empty(recording: Recording) -> None:
-    others = recording.of(Settings) or recording.of(Look)
+    others = [*recording.of(Settings), *recording.of(Look)]
     if not (recording.gaze or recording.events or recording.touches or others):
         raise HriError(
             "it holds no gaze, events or touches that are recognised; `hri-aif info` lists its "
