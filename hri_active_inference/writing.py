@@ -10,8 +10,9 @@ import hashlib
 import os
 import shutil
 import sys
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from uuid import uuid4
@@ -112,16 +113,24 @@ def staged_folder(path: Path, earlier: Earlier = lambda folder: ()) -> Iterator[
         _flush(staged)
         if not folder.exists():
             staged.rename(folder)
-            return
-        old, new = earlier(path), files_in(staged)
-        refuse_others(path, new, old)
-        with _behind_a_twin(folder, earlier) as hidden:
-            work = hidden / SCRATCH / work.name if work.is_relative_to(folder) else work
-            _move_all(
-                [(hidden / name, work / "old" / name) for name in old]
-                + [(work / "new" / name, hidden / name) for name in sorted(new, key=_index_first)]
-            )
-            _remove_emptied(hidden, old)
+        elif work.is_relative_to(folder):
+            _swap_in(folder, work.relative_to(folder), earlier)
+        else:  # someone made the folder meanwhile
+            with _scratch(folder / SCRATCH, path) as inside:
+                staged.rename(inside / staged.name)
+                _swap_in(folder, inside.relative_to(folder), earlier)
+
+
+def _swap_in(folder: Path, work: Path, earlier: Earlier) -> None:
+    """`work`, which is relative to the folder, holds `new` and is to take the old files."""
+    old, new = earlier(folder), sorted(files_in(folder / work / "new"), key=_index_first)
+    refuse_others(folder, new, old)
+    with _behind_a_twin(folder, earlier) as hidden:
+        _move_all(
+            [(hidden / name, hidden / work / "old" / name) for name in old]
+            + [(hidden / work / "new" / name, hidden / name) for name in new]
+        )
+        _remove_emptied(hidden, old)
 
 
 def _index_first(name: str) -> bool:
@@ -136,28 +145,37 @@ def _beside(path: Path, suffix: str) -> Path:
 @contextmanager
 def _scratch(home: Path, target: Path) -> Iterator[Path]:
     """An empty folder in `home`, for one process at a time. Failures are told of `target`."""
-    work, lock = home / "work", home / "lock"
+    # Its name is new, as the workers of a killed command may still be writing into the last one.
+    work, lock = home / uuid4().hex[:8], home / "lock"
     try:
-        home.mkdir(parents=True, exist_ok=True)
-        with FileLock(lock, timeout=_WAIT_S):
+        with _turn_at(lock):
             try:
-                shutil.rmtree(work, ignore_errors=True)
                 work.mkdir()
+                for left_by_a_kill in set(home.iterdir()) - {work, lock}:
+                    shutil.rmtree(left_by_a_kill, ignore_errors=True)
                 yield work
             finally:
                 shutil.rmtree(work, ignore_errors=True)
-    except Timeout:
-        raise WriteError(target, "another command is writing it") from None
+                with suppress(OSError):  # on Windows, letting go of the lock removes it
+                    lock.unlink()
     except WriteError as error:
         raise WriteError(target, error.cause) from None
     except OSError as error:
         is_ours = error.filename is None or SCRATCH in str(error.filename)
         raise WriteError(target, (is_ours and error.strerror) or str(error)) from None
     finally:
-        if not work.exists():
-            with suppress(OSError):
-                lock.unlink(missing_ok=True)
-                home.rmdir()
+        with suppress(OSError):
+            home.rmdir()
+
+
+def _turn_at(lock: Path) -> AbstractContextManager[object]:
+    """Wait for the lock. Whoever had it removes its folder, which must then be made anew."""
+    deadline = time.monotonic() + _WAIT_S
+    while time.monotonic() < deadline:
+        with suppress(Timeout, FileNotFoundError):
+            lock.parent.mkdir(parents=True, exist_ok=True)
+            return FileLock(lock).acquire(timeout=0.1)
+    raise WriteError(lock, "another command is writing it")
 
 
 def _flush(path: Path) -> None:

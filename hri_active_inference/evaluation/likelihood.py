@@ -92,12 +92,13 @@ class Likelihood(ABC):
         for number, (name, axis) in enumerate(self._axes.items()):
             profile = np.moveaxis(surface, number, 0).reshape(len(axis.grid), -1).max(axis=1)
             first, last = np.flatnonzero(profile > surface.max() - _AS_LIKELY)[[0, -1]]
-            if first == 0 and last == len(axis.grid) - 1:
+            ends = [axis.low, *axis.grid.tolist(), axis.high]
+            interval = ends[first], ends[last + 2]
+            if np.array_equal(interval, (axis.low, axis.high), equal_nan=True):
                 grids[name] = np.array([getattr(self._base, name)])
                 surface = self._surface(grids, used)
             else:
-                ends = [axis.low, *axis.grid.tolist(), axis.high]
-                intervals[name] = ends[first], ends[last + 2]
+                intervals[name] = interval
         values = self._refined(grids, surface, used)
         choices = self._choices(values)[used]
         if not choices.margins.any():

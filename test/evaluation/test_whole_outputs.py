@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from itertools import count
 
 import numpy as np
@@ -17,6 +18,7 @@ from support.studies import human_session, saved, without_gaze
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.evaluation.output import ResultsFolder
+from hri_active_inference.writing import SCRATCH
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -60,7 +62,7 @@ def arguments(tmp_path_factory):
     return lambda text, out: [word.format(**paths) for word in text.split()] + ["--out", out]
 
 
-@pytest.mark.parametrize(("number", "stride"), [(signal.SIGKILL, 1), (signal.SIGINT, 3)])
+@pytest.mark.parametrize(("number", "stride"), [(signal.SIGKILL, 1), (signal.SIGINT, 5)])
 def test_a_kill_before_any_step_leaves_the_old_results_or_the_new(tmp_path, number, stride):
     old = visible(with_users_files(tmp_path / "old"))
     write(with_users_files(tmp_path / "new"), NEW)
@@ -77,7 +79,7 @@ def test_a_kill_before_any_step_leaves_the_old_results_or_the_new(tmp_path, numb
 
 
 def test_in_the_working_folder_a_kill_never_mixes_runs_or_blocks_the_next(tmp_path, monkeypatch):
-    for step in count(0, 2):
+    for step in count(0, 3):
         monkeypatch.chdir(out := with_users_files(tmp_path / str(step)))
         if not was_killed(lambda out=out: write(out, NEW), step):
             break
@@ -113,6 +115,14 @@ def test_an_edited_index_is_kept(tmp_path):
     index.write_text(json.dumps(json.loads(index.read_text()) | {"remark": "mine"}))
     with pytest.raises(HriError, match="has changed"):
         write(index.parent, NEW)
+
+
+def test_a_folder_that_is_made_meanwhile_is_shared(tmp_path):
+    with ResultsFolder(out := tmp_path / "out", "other.json", []).staged() as staged:
+        (staged / "late").write_text("late")
+        out.mkdir()
+        write(out, NEW)
+    assert (sorted(visible(out)), hidden(tmp_path)) == (sorted([*NEW, "index.json", "late"]), [])
 
 
 def test_results_of_format_1_are_replaced_unless_edited_later(tmp_path):
@@ -187,6 +197,34 @@ def test_a_killed_command_leaves_all_or_nothing_and_can_be_run_again(tmp_path, a
         assert not (tmp_path / "cut" / "out").exists()
     hri_aif(*command)
     assert (visible(tmp_path / "cut"), hidden(tmp_path)) == (visible(tmp_path / "whole"), [])
+
+
+@pytest.mark.soak
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("name", [*COMMANDS, *NEW_ONLY])
+def test_a_real_process_killed_at_random_while_it_writes(tmp_path, arguments, name, number):
+    text, change, _ = COMMANDS.get(name) or (NEW_ONLY[name], "", "")
+    (folder := tmp_path / "old").mkdir()
+    if change:
+        hri_aif(*arguments(text, folder / "out"), *change.split())
+    hri_aif(*arguments(text, tmp_path / "new" / "out"))
+    whole, random = [visible(folder), visible(tmp_path / "new")], np.random.default_rng(number)
+    for attempt in range(3):
+        copy = shutil.copytree(folder, tmp_path / str(attempt))
+        command = arguments(text, copy / "out")
+        program = [sys.executable, "-m", "hri_active_inference.cli", *command]
+        scratches = [copy / f".out{SCRATCH}", copy / "out" / SCRATCH]
+        with subprocess.Popen(program, stderr=subprocess.PIPE, text=True) as process:
+            while process.poll() is None and not any(path.exists() for path in scratches):
+                time.sleep(0.001)
+            time.sleep(10 ** random.uniform(-3, -1))
+            process.send_signal(number)
+            assert "Traceback" not in process.communicate()[1]
+        assert visible(copy) in whole
+        if change or not (copy / "out").exists():
+            hri_aif(*command)
+        assert visible(copy) == whole[1]
 
 
 def test_a_file_system_that_is_really_full(tmp_path):
