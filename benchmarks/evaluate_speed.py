@@ -15,7 +15,7 @@ from .import_speed import _PEAK
 from .timing import Row, best_seconds, duration
 
 _SEED = 23
-_HOUR_OF_SHOWINGS = 70  # 12 objects, 4.5 s each
+HOUR_OF_SHOWINGS = 70  # 12 objects, 4.5 s each
 _COMMAND = """
 import sys
 from hri_active_inference.cli import main
@@ -38,7 +38,7 @@ def _run(program: str, *arguments: object) -> float:
     return int(printed.split()[-1]) / 1024
 
 
-def _write_session(bag: Path, showings: int) -> Path:
+def write_session(bag: Path, showings: int) -> Path:
     config = {"showings": showings, "simulated_rate_hz": 120}
     (session,) = simulate_pair(1, _SEED, config, ["human"])
     write_bag(bag, session.recording)
@@ -48,8 +48,8 @@ def _write_session(bag: Path, showings: int) -> Path:
 def rows() -> Iterator[Row]:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        hour = _write_session(folder / "hour", _HOUR_OF_SHOWINGS)
-        tenth = _write_session(folder / "tenth", _HOUR_OF_SHOWINGS // 10)
+        hour = write_session(folder / "hour", HOUR_OF_SHOWINGS)
+        tenth = write_session(folder / "tenth", HOUR_OF_SHOWINGS // 10)
         decide = partial(_run, _COMMAND, "evaluate", "--no-report", "--out", folder / "out")
         peak_mb = decide(hour)  # also fills numba's cache
         for name, bag, target in (("6 minutes", tenth, None), ("an hour", hour, 1.5)):

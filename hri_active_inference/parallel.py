@@ -42,8 +42,9 @@ def in_parallel(
             task = partial(_work_in, Path.cwd(), partial(_with_scratch, scratch, work))
         results: Iterable[Result] = map(work, items)
         if task and items:
-            tasks = map(delayed(task), items)
-            results = stack.enter_context(closing(Parallel(jobs, return_as="generator")(tasks)))
+            ahead = "all" if jobs < 0 else "2 * n_jobs"  # so that workers who join later get some
+            pool = Parallel(jobs, return_as="generator", pre_dispatch=ahead)
+            results = stack.enter_context(closing(pool(map(delayed(task), items))))
         hidden = None if items[1:] else True
         return list(tqdm(results, what, len(items), leave=False, disable=hidden))
 
@@ -62,10 +63,21 @@ def on_cluster(address: str, shared: Path = Path()) -> Iterator[None]:
     with client, tempfile.TemporaryDirectory(prefix=".hri-aif-", dir=shared.resolve()) as scratch:
         _check_workers(client, address, [str(Path.cwd()), scratch])
         try:
-            with _temporary_files_in(scratch), parallel_config(backend="dask"):
+            with _temporary_files_in(scratch), parallel_config(_dask_backend(client)):
                 yield
         except (distributed.KilledWorker, CancelledError) as error:
             raise HriError(f"{address}: the cluster did not finish the work ({error})") from None
+
+
+def _dask_backend(client: Any) -> Any:
+    from joblib._dask import DaskDistributedBackend
+
+    class Backend(DaskDistributedBackend):
+        def effective_n_jobs(self, n_jobs: int) -> int:
+            """With one worker, joblib would do the work here, and not wait for more to join."""
+            return max(2, int(super().effective_n_jobs(n_jobs)))
+
+    return Backend(client=client)
 
 
 def _check_workers(client: Any, address: str, folders: Sequence[str]) -> None:

@@ -25,7 +25,7 @@ def in_network_namespace(test):
         if not shutil.which("unshare") or subprocess.run([*_ENTER, "true"]).returncode:
             pytest.skip("needs `unshare -rn` and `ip`, to keep this test off the network")
         name = f"{inspect.getfile(test)}::{test.__name__}"
-        command = [*_ENTER, sys.executable, "-m", "pytest", "-p", "no:cacheprovider", name]
+        command = [*_ENTER, sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-m=", name]
         environment = os.environ | {_INSIDE: "1", "PYTEST_ADDOPTS": ""}
         run = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True)
         assert run.returncode == 0, run.stdout + run.stderr
