@@ -23,11 +23,12 @@ from hri_active_inference.evaluation.export.tables import looks_table, synchrony
 from hri_active_inference.evaluation.windows import MeasuredWindows
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.stream import GazeAxes, rays
-from hri_active_inference.recordings import Recording, read_bag
+from hri_active_inference.recordings import Recording, read_bag, write_table
 from hri_active_inference.recordings.exported.folder import read_recording, write_recording
 from hri_active_inference.recordings.exported.gaze import gaze_table
 from hri_active_inference.recordings.recording import by_stamp
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.synchrony import Status
 from hri_active_inference.values import (
     Agent,
     Answer,
@@ -131,6 +132,28 @@ def test_a_live_run_keeps_its_decisions_and_its_match_with_them(tmp_path):
     before = decisions(SAMPLES / "live_v1", tmp_path / "a")
     assert "live_match" in before[0]
     assert decisions(tmp_path / "again", tmp_path / "b") == before
+
+
+def test_recorded_windows_come_back_and_still_decide(tmp_path):
+    session = short_session(15)
+    first_ns, last_ns = session.gaze[Agent.SELF].stamp_ns[[0, -1]].tolist()
+    measured = MeasuredWindows(session, {})
+    windows = [w for at_ns in range(first_ns, last_ns, 10**9) for w in measured.closed_by(at_ns)]
+    live = replace(
+        session,
+        windows=[replace(window, value=0.25, held=0.25, status=Status.OK) for window in windows],
+        other_inputs=[Settings(first_ns, "synchrony", 1, "", {}, run_id="a")],
+    )
+    hri_aif("export", bag := saved(tmp_path / "bag", live), "--out", tmp_path / "tables")
+    hri_aif("import", tmp_path / "tables", "--out", tmp_path / "again")
+    after = decisions(tmp_path / "again", tmp_path / "b")
+    assert (after, after[0]["synchrony"]) == (decisions(bag, tmp_path / "a"), "0.25")
+    assert {row["synchrony"] for row in rows_of(tmp_path / "tables" / "synchrony.csv")} == {"0.25"}
+
+
+def test_no_line_break_lets_text_begin_a_row(tmp_path):
+    write_table(tmp_path / "table.csv", pd.DataFrame({"note": ["a\r=1+1"]}))
+    assert rows_of(tmp_path / "table.csv") == [{"note": "a\r=1+1"}]
 
 
 def test_an_export_of_format_1_is_read():

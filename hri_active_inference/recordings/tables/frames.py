@@ -87,7 +87,9 @@ def _with_lines(frame: pd.DataFrame) -> pd.DataFrame:
 
 def write_table(path: Path | str, frame: pd.DataFrame) -> None:
     """Write CSV in which NaN is an empty cell and no text is a formula."""
-    escaped(frame).to_csv(path, index=False, lineterminator="\n", encoding="utf-8")
+    # A lone carriage return, which would begin a new row, is quoted only if lines end with one.
+    text = escaped(frame).to_csv(index=False, lineterminator="\r\n")
+    Path(path).write_bytes(text.replace("\r\n", "\n").encode())
 
 
 def escaped(frame: pd.DataFrame) -> pd.DataFrame:
