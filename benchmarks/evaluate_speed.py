@@ -59,8 +59,12 @@ def rows() -> Iterator[Row]:
             yield Row(what, duration(ours), beside, ours / floor, at_most=target)
         yield Row(what, f"{peak_mb:.0f} MB", "500 MB", peak_mb / 500, at_most=1)
 
-        for pairs in (2, 20):
+        for pairs in (2, 7, 20):
             write_study(folder / str(pairs), pairs, _SEED, {})
+        report = partial(_run, _COMMAND, "evaluate", "--out", folder / "report", folder / "7")
+        ours, floor = best_seconds(report, partial(decide, folder / "7"), repeats=2)
+        beside = f"`--no-report`: {duration(floor)}"
+        yield Row("`evaluate` with its report, 7 pairs", duration(ours), beside, ours / floor)
         sizes = (("an hour", tenth, hour), ("20 pairs", folder / "2", folder / "20"))
         for command in ("evaluate", "fit"):
             run = partial(_run, _COMMAND, command, "--out", folder / command)

@@ -97,7 +97,7 @@ def _test_table(rows: list[Row], why_none: str) -> pd.DataFrame:
 
 def design_tests(people: pd.DataFrame) -> pd.DataFrame:
     """Accuracy and reaction time between conditions, between difficulties, and both at once."""
-    people, rows = tested(people), []
+    people, rows = tested(people), list[Row]()
     named = {
         "condition": people["condition"] != UNLABELLED,
         "difficulty": people["difficulty"] != "",
@@ -138,7 +138,7 @@ def order_effects(people: pd.DataFrame) -> pd.DataFrame:
 
 def roster_factors(people: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each further column of the roster: the means at its levels, and its tests."""
-    people, levels, tests = tested(people), [], []
+    people, levels, tests = tested(people), list[Row](), list[Row]()
     for factor in roster_columns(map(str, people)):
         filled = people[people[factor] != ""]
         numbers = pd.to_numeric(filled[factor].str.replace(",", "."), errors="coerce")

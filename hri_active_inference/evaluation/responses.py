@@ -30,7 +30,7 @@ def study_table(decisions: pd.DataFrame, robots: Iterable[str] = ()) -> pd.DataF
     `showing` numbers the study's trials, and is the same in both views of one. `trial` is the
     label of that name, or else the trial's place in its session. `excluded` is left empty.
     """
-    roster = [name for name in decisions if str(name).startswith(labels.ROSTER)]
+    roster = [name for name in map(str, decisions) if name.startswith(labels.ROSTER)]
     texts = decisions.reindex(columns=["condition", "partner", "partner_kind", *_LABELS, *roster])
     texts = texts.astype(object).fillna("")
     kinds = pd.Series(map(labels.partner_kind, texts.to_dict("records")), texts.index)

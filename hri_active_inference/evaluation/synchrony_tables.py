@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
-import joblib
 import numpy as np
 import pandas as pd
 
 from hri_active_inference import synchrony
 from hri_active_inference.gaze.resample import STEP_NS
-from hri_active_inference.parallel import in_parallel
 from hri_active_inference.stamps import NS_PER_S
 
 from .details import Details
-from .gaze_measures import PERIOD_MEASURES, with_stranger
+from .gaze_measures import PERIOD_MEASURES
 from .labels import compared_first
 from .responses import Basis, with_trials_used
 from .statistics import (
@@ -26,6 +23,7 @@ from .statistics import (
     mean_of_pairs,
     with_holm,
 )
+from .strangers import with_strangers
 from .trials import UNLABELLED
 
 CAUSAL = "synchrony"
@@ -34,11 +32,6 @@ CHANCE = "chance_"
 _KEYS = ["recording", "agent", "unit", "participant", "condition", "event_id", "object_id"]
 _TEST_COLUMNS = ["pairs", "difference", "low", "high", "t", "df", "p"]
 _ADDED = ["effect_size", "n_trials"]
-
-
-class _Meeting(NamedTuple):
-    own: Details
-    stranger: Details
 
 
 def _measured(
@@ -70,37 +63,10 @@ def by_trial(trials: pd.DataFrame, details: Sequence[Details]) -> pd.DataFrame:
 def with_chance(trials: pd.DataFrame, details: Sequence[Details], jobs: int | None) -> pd.DataFrame:
     """`by_trial`, and beside each measure its value with a stranger."""
     table = by_trial(trials, details)
-    meetings, indexes = _meetings([(view, rows) for view, rows, _ in _measured(trials, details)])
-    measured = in_parallel(_meet, meetings, "Strangers", jobs) if meetings else []
-    chance = [part.set_axis(index) for part, index in zip(measured, indexes, strict=True)]
+    chance = with_strangers([(view, rows) for view, rows, _ in _measured(trials, details)], jobs)
     empty = pd.DataFrame(columns=[CAUSAL, *PERIOD_MEASURES], dtype=float)
     table = table.join((pd.concat(chance) if chance else empty).add_prefix(CHANCE))
     return table[[*table.columns.drop("showing"), "showing"]]
-
-
-def _meetings(
-    seen: Sequence[tuple[Details, pd.DataFrame]],
-) -> tuple[list[_Meeting], "list[pd.Index[int]]"]:
-    """Pair each person with a stranger: the partner in the next pair of the same condition."""
-    circles: dict[tuple[str, str], dict[int, list[tuple[Details, pd.DataFrame]]]] = {}
-    for view, rows in seen:
-        circle = circles.setdefault((rows["condition"].iloc[0], view.agent.value), {})
-        circle.setdefault(rows["unit"].iloc[0], []).append((view, rows))
-    meetings, indexes = [], []
-    for circle in circles.values():
-        pairs = list(circle.values())
-        for own, following in zip(pairs, pairs[1:] + pairs[:1], strict=True) if pairs[1:] else ():
-            for place, (view, rows) in enumerate(own):
-                stranger, _ = following[place % len(following)]
-                meetings.append(_Meeting(view, stranger))
-                indexes.append(rows.index)
-    return meetings, indexes
-
-
-def _meet(meeting: _Meeting) -> pd.DataFrame:
-    view, other = meeting
-    (own, _), (_, stranger) = joblib.load(view.gaze_file), joblib.load(other.gaze_file)
-    return with_stranger(own, view.periods, stranger, other.periods, view.synchrony)
 
 
 def against_chance(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The report claims no more than its data hold, and leaves nothing out unsaid."""
 
+import os
 import re
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -183,3 +184,18 @@ def test_an_axis_holds_any_values_and_has_ticks(values, most):
     places = axis.place([*np.array(values)[~np.isnan(values)], *axis.ticks])
     assert ((places > -1e-6) & (places < 1 + 1e-6)).all()
     assert 1 <= len(axis.ticks) <= most + 1
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HRI_AIF_EXAMPLES", 4))))
+def test_a_study_with_holes_anywhere_gets_a_report_with_no_false_number(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    conditions = tuple(random.permutation(["human", "bot", "practice", "all"])[: 1 + seed % 3])
+    rows = trial_rows(random.integers(1, 6), conditions, random.integers(1, 7), seed)
+    rows["roster.hand"] = random.choice(["left", "right", "7"], len(rows))
+    for column in ("order", "owner", "difficulty", "self_rt", "partner_rt", "roster.hand"):
+        if column in rows:
+            rows[column] = rows[column].mask(random.random(len(rows)) < random.choice([0, 0.5, 1]))
+    evaluation = evaluated(tmp_path, rows, role=str(random.choice(["shadow", "shadow", "robot"])))
+    page = evaluation.report.read_text("utf-8")
+    assert evaluation.findings
+    assert not re.search(r"\b(nan|inf|None)\b", page)

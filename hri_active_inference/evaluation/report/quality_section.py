@@ -60,7 +60,7 @@ def _excluded(trials: pd.DataFrame) -> Table:
     own = trials[trials["agent"] == "self"]
     sizes = own.groupby("recording").size()
     rows = [
-        [str(name), str(rule), "all" if len(part) == sizes[name] else ", ".join(part["trial"])]
+        [str(name), str(rule), "all" if len(part) == sizes[str(name)] else ", ".join(part["trial"])]
         for (name, rule), part in own[own["excluded"] != ""].groupby(["recording", "excluded"])
     ]
     header = ["Session", "Rule", "Trials"]
