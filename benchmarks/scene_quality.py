@@ -1,4 +1,4 @@
-"""`python -m benchmarks.scene_quality DATA` prints the figures of docs/scene.md.
+"""`python -m benchmarks.scene_quality DATA` prints the figures of docs/claims.md.
 
 DATA is the folder that holds the public `box-reaches/`. Recorded figures are of the reaches that
 `scene_fit` leaves out.

@@ -90,6 +90,7 @@ class Instances:
         self._appear_ns, self._vanish_ns = to_ns(parameters.appear_s), to_ns(parameters.vanish_s)
         self.by_id: dict[str, Instance] = {}
         self.stamp_ns: int | None = None  # of the latest frame
+        self._view: View | None = None
         self._watched_ns = self._count = 0
 
     @property
@@ -113,9 +114,12 @@ class Instances:
         if self.stamp_ns is not None and stamp_ns <= self.stamp_ns:
             raise SceneError("a frame of detections is stamped no later than the one before")
         found, new = self._match(stamp_ns, detections)
+        earlier_view, self._view = self._view, view
         step_ns = 0 if self.stamp_ns is None else min(stamp_ns - self.stamp_ns, _MAX_STEP_NS)
         self.stamp_ns = stamp_ns
         self._watched_ns += step_ns
+        if view and earlier_view and not view.is_same(earlier_view):
+            return []  # while the camera turns, a small error of timing displaces every object
 
         changes: list[tuple[Instance, Change]] = []
         for instance, seen in found.items():

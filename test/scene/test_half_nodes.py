@@ -9,6 +9,9 @@ from support.robot import CONFIG, PLACES
 
 from hri_active_inference.control import topics
 from hri_active_inference.nodes.common import wire
+from hri_active_inference.nodes.launching.launches import LAUNCHES
+from hri_active_inference.nodes.robot.scene_node import for_the_whole
+from hri_active_inference.parameters.config import Entry, values_for
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Action, Agent, ObjectEvent, Pose
 
@@ -119,6 +122,42 @@ def test_a_detected_object_becomes_one_event_that_a_hand_can_touch(table):
     assert (event.object_id, event.pose.frame_id) == ("mug", "base_link")
     assert event.pose.position == pytest.approx(PLACE.position)
     assert [touch.who for touch in of(table.touches, event.event_id)] == [Agent.PARTNER]
+
+
+def test_an_old_hand_point_is_refused(table):
+    stale = table.hand.msg_type(header=wire.header(1, "camera"))
+    table.feed_until(
+        lambda: table.hand.publish(stale),
+        lambda: "check the clocks" in table.graph.diagnostic(table.nodes["touches"], "message"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ({}, {"scene": {}}),
+        ({"touches": "false"}, {"scene": {"touch_source": "none"}}),
+        ({"object_events": "false"}, {"scene": {"offers": "none"}}),
+        ({"object_events": "false", "touches": "false"}, {}),
+        ({"scene": "false"}, {"object_events": {}, "touches": {}}),
+    ],
+)
+def test_the_robot_launch_starts_the_halves_that_are_asked_for(arguments, expected):
+    started = {node.name: node.parameters for node in LAUNCHES["robot"].nodes(arguments)}
+    assert {
+        n: started[n] for n in started.keys() & {"scene", "object_events", "touches"}
+    } == expected
+
+
+def test_the_scene_node_reads_a_config_that_names_its_halves():
+    entries = [
+        Entry("/**/touches", "touch_source", "button"),
+        Entry("/lab/object_events", "min_score", 0.7),
+        Entry("/other/touches", "let_go_s", 2.0),
+        Entry("/**/my_touches", "still_m", 0.1),
+    ]
+    given = values_for("/lab/scene", for_the_whole(entries))
+    assert given == {"touch_source": "button", "min_score": 0.7}
 
 
 def test_a_button_is_the_partners_touch(table):

@@ -123,6 +123,21 @@ def test_objects_last_while_the_camera_looks_away():
     assert not bench.states()
 
 
+def test_a_turning_camera_whose_pose_comes_late_moves_no_object():
+    bench = watching()
+    bench.view = camera(0)
+    bench.put("cup", at(0.1))
+    bench.run(1)
+    for left_deg in range(3, 21, 3):
+        bench.view = camera(left_deg)
+        bench.put("cup", at(0.05))
+        bench.step()
+    bench.put("cup", at(0.1))
+    bench.run(1)
+    assert bench.states() == {"cup": ObjectState.IN_VIEW}
+    assert not bench.of(ObjectChange)
+
+
 @pytest.mark.parametrize("whose", ["partner", "robot"])
 def test_an_object_lasts_behind_an_arm_and_one_beside_it_does_not(whose):
     bench, between = watching(), (0.3, 0.12, 0.22)

@@ -42,7 +42,7 @@ class Locator:
     def __call__(self, pose: Pose, frame: str, stamp_ns: int) -> Pose | None:
         """The pose in `frame`; None, with a diagnostic, if TF cannot tell."""
         link = self.link(pose.frame_id, frame, stamp_ns)
-        return link and carried(pose, link, frame)
+        return None if link is None else carried(pose, link, frame)
 
 
 def carried(pose: Pose, link: Transform, frame: str) -> Pose:

@@ -28,6 +28,7 @@ from hri_active_inference.stamps import to_seconds
 from hri_active_inference.synchrony.own_axes import may_be_true_rays
 from hri_active_inference.values import (
     Agent,
+    Hands,
     Intention,
     ObjectEvent,
     Outcome,
@@ -36,6 +37,7 @@ from hri_active_inference.values import (
     SceneObjects,
     Settings,
     Touch,
+    TouchSensing,
 )
 
 from .detections import DetectionReader
@@ -45,6 +47,14 @@ _TICK_S = 0.025
 _OBJECTS_S = 0.1
 _DISCOVERY_S = 3.0
 _HALVES = re.compile(r"(^|/)(object_events|touches)/?$")
+
+
+def for_the_whole(entries: Sequence[Entry]) -> list[Entry]:
+    """What a config gives to either half, it gives to the scene node."""
+    return [
+        entry._replace(section=entry.section and _HALVES.sub(r"\1scene", entry.section))
+        for entry in entries
+    ]
 
 
 class SceneNodeSettings(TableParameters, SceneFrameParameters, WorkspaceParameters):
@@ -57,12 +67,7 @@ class SceneNode(ManagedNode):
     settings: SceneNodeSettings
 
     def __init__(self, given: Sequence[Entry] = (), **options: Any) -> None:
-        if not self.FIXED:  # what a config gives to either half, it gives to the whole
-            given = [
-                entry._replace(section=entry.section and _HALVES.sub(r"\1scene", entry.section))
-                for entry in given
-            ]
-        super().__init__(given, **options)
+        super().__init__(given if self.FIXED else for_the_whole(given), **options)
 
     def configure(self) -> None:
         settings = self._in_force = self.settings.model_copy(update=self.FIXED)
@@ -264,6 +269,9 @@ class SceneNode(ManagedNode):
 
     def _publish(self, values: Iterable[scene.TableOutput]) -> None:
         for value in values:
+            if isinstance(value, TouchSensing) and not self._is_whole:
+                # Its events keep their own pace, which may never leave the hands idle.
+                value = replace(value, hands=Hands.UNTRACKED)
             if publisher := self._outputs.get(type(value)):
                 publisher.publish(encode(value))
             if isinstance(value, Touch) and value.who is None:
