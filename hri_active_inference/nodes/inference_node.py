@@ -22,6 +22,7 @@ from hri_active_inference.values import Input, ObjectEvent, Settings
 
 from .common import wire
 from .common.base import ManagedNode
+from .common.intention_list import IntentionList
 from .common.run import run
 from .common.touch_publishers import has_plain_touch_publisher
 
@@ -45,6 +46,7 @@ class InferenceNode(ManagedNode):
     def __init__(self, *given: Any, **options: Any) -> None:
         super().__init__(*given, **options)
         self.create_service(GetProgress, "~/get_progress", self._on_progress)
+        self._intentions = IntentionList(self)
 
     def configure(self) -> None:
         home = Path(os.environ.get("ROS_HOME") or Path.home() / ".ros")
@@ -113,6 +115,7 @@ class InferenceNode(ManagedNode):
 
     def _publish(self, value: object) -> None:
         self._outputs[type(value)].publish(encode(value))
+        self._intentions.note(value)
 
     def _on_window(self, window: Window) -> None:
         self._input_count += 1

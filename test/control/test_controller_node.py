@@ -4,12 +4,13 @@ import signal
 from dataclasses import replace
 
 import pytest
+from hri_active_inference.srv import ListIntentions
 from support.graph import Graph
 from support.robot import CONFIG
 from support.robot_cell import FAR, NEAR, NOWHERE, Cell
 
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.values import Agent, ReachState, Touch
+from hri_active_inference.values import Action, Agent, ReachState, Touch
 
 
 @pytest.fixture(scope="module")
@@ -35,10 +36,17 @@ def test_a_reach_arrives_reports_its_touch_and_teaches(cell):
     assert cell.graph.diagnostic(cell.nodes["simulated_arm"], "count refused") is None
 
 
-def test_the_partners_touch_sends_the_arm_home(cell):
+def test_the_partners_touch_sends_the_arm_home_and_takes_the_intention_off_the_list(cell):
+    def listed():
+        answer = cell.graph.call("/inference/list_intentions", ListIntentions)
+        return [(each.event_id, each.action) for each in answer.intentions]
+
     decision = cell.set_off()
+    assert listed() == [(decision.event_id, Action.TOUCH)]
     cell.send_touch(Touch(cell.graph.now_ns(), decision.event_id, Agent.PARTNER))
     assert cell.ending(decision).state is ReachState.ABORTED
+    cell.first(cell.intentions, decision.event_id, lambda each: each.action is Action.WITHDRAW)
+    assert listed() == []
     cell.wait_home()
 
 

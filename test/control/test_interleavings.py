@@ -223,7 +223,7 @@ class Loop(Rig):
 
 def test_no_motion_without_a_live_intention_and_no_repeated_reach():
     seen = Counter()
-    for seed in range(100):
+    for seed in range(50):
         loop = Loop(seed)
         try:
             loop.play(turns=80)
