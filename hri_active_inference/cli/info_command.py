@@ -11,6 +11,7 @@ from hri_active_inference.recordings import Recording, SourceMap
 from hri_active_inference.recordings.assemble import Opener
 from hri_active_inference.recordings.bags.bag import Bag, DamagedBagError, is_bag
 from hri_active_inference.recordings.bags.reader import read_inputs
+from hri_active_inference.recordings.exported.index import is_export
 from hri_active_inference.recordings.summary import describe, in_words
 from hri_active_inference.stamps import to_seconds
 from hri_active_inference.writing import save_new
@@ -31,13 +32,21 @@ from .recording_options import echo_notes, file_options
 @file_options
 def command(path: Path, as_json: bool, save_map: Path | None, open_recording: Opener) -> None:
     """Say what a gaze file, a folder of them or a bag holds."""
-    look = _look_at_bag if is_bag(path) else _look_at_file
+    look = _look_at_bag if is_bag(path) else _look_at_export if is_export(path) else _look_at_file
     facts, heading = look(path, open_recording, save_map)
     if as_json:
         click.echo(json.dumps(facts, indent=2))
     else:
         click.echo("\n".join([*heading, *in_words(facts)]))
         echo_notes(facts["notes"])
+
+
+def _look_at_export(
+    path: Path, opener: Opener, save_map: Path | None
+) -> tuple[dict[str, Any], list[str]]:
+    if save_map:
+        raise HriError(f"{path}: an export is read with no mapping")
+    return {"kind": "export", **describe(opener(path))}, []
 
 
 def _look_at_file(

@@ -11,6 +11,7 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.experiment.attempts import ABORTED
 from hri_active_inference.recordings import Recording, read_bag
 from hri_active_inference.recordings.bags.bag import METADATA, is_bag
+from hri_active_inference.recordings.exported.index import is_export, recording_folders
 from hri_active_inference.recordings.tables.frames import is_table
 from hri_active_inference.recordings.trial_sessions import read_sessions
 from hri_active_inference.values import Settings
@@ -93,14 +94,16 @@ class Loader:
 
 
 def find_sources(paths: Sequence[Path]) -> list[RecordingPath]:
-    """Each path, or a plain folder's bags or lone table, once each and named apart."""
+    """Each path, or a plain folder's bags, exports or lone table, once each and named apart."""
     found: dict[Path, RecordingPath] = {}
     for path in paths:
         path = path.parent if path.name == METADATA else path
         searched = path.is_dir() and not is_bag(path)
         bags = list(_bags_under(path)) if searched else []
         named = [RecordingPath(bag, bag.relative_to(path).as_posix()) for bag in bags]
-        if searched and not named:
+        if searched and not named and is_export(path):
+            named = [RecordingPath(each, each.resolve().name) for each in recording_folders(path)]
+        elif searched and not named:
             named = _lone_table(path)
         for source in named or [RecordingPath(path, path.resolve().name)]:
             found.setdefault(source.path.resolve(), source)

@@ -238,11 +238,14 @@ def test_a_study_gets_a_folder_for_each_recording_and_one_table_of_trials(tmp_pa
     saved(study / "day 2" / "b", shared_out(3, note="late"))
     saved(study / "gaze", Recording({Agent.SELF: rays([1, 2], [[1, 0, 0]] * 2)}))
     hri_aif("export", study, "--out", out, "--jobs", 1)
-    first = visible(out)
+    first, evaluating = visible(out), ("--out", tmp_path / "results", "--no-report", "--jobs", 1)
     assert sorted(path.name for path in (out / "recordings").iterdir()) == ["a", "day_2_b", "gaze"]
     assert len(rows_of(out / "trials.csv")) == 2 * (4 + 6)
     assert "holds 3 recordings; name one" in refusal("import", out, "--out", tmp_path / "bag")
     hri_aif("import", out / "recordings" / "day_2_b", "--out", tmp_path / "bag")
+    assert "6 events" in hri_aif("info", out / "recordings" / "day_2_b")
+    assert "gaze: it has no object events" in refusal("evaluate", out, *evaluating)
+    assert len(rows_of(tmp_path / "results" / "decisions.csv")) == 2 * (4 + 6)
     hri_aif("export", study, "--out", out, "--jobs", 1)
     assert visible(out) == first
 
