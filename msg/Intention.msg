@@ -17,7 +17,7 @@ float64 p_touch                      # π(touch)
 float64 p_partner                    # predicted probability that the partner touches
 float64[2] free_energy               # G(leave), G(touch)
 float64 gamma                        # γ
-float64 synchrony                    # the value that gave γ; NaN if unknown
+float64 synchrony                    # the value that gave γ, which may be a held one; NaN if unknown
 builtin_interfaces/Time window_end   # the window that it came from; zero if none
 bool late                            # an input came late, so offline evaluation may differ
 uint32 times_taken                   # showings in a row in which self alone took this object

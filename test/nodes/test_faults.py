@@ -10,7 +10,7 @@ from support.graph import Graph
 from support.world import World, looking_around
 
 from hri_active_inference.session import limits
-from hri_active_inference.stamps import to_ns
+from hri_active_inference.stamps import to_ns, to_seconds
 from hri_active_inference.synchrony import Status
 from hri_active_inference.values import Action, Agent, ObjectEvent, Touch
 
@@ -66,6 +66,10 @@ def test_a_failed_tracker_gives_unknown_withdraws_and_teaches_nothing(world, fau
     assert isnan(window.value)
     assert world.withdrawal(reach).reason == "gaze_lost"
 
+    fading = world.show("pot", prior=0.9)
+    assert (fading.action, fading.reason) == (Action.LEAVE, "gaze_lost")
+    assert 0.5 < fading.synchrony < reach.synchrony
+    world.run(5.5, partner=fault)
     unseen = world.show("pot")
     world.run(1.5, partner=fault)
     assert isnan(unseen.synchrony)
@@ -113,6 +117,7 @@ def test_repeated_and_overlapping_events_get_one_decision_each(world):
 def test_a_touch_that_names_no_event(world):
     world.run(1)
     world.send_touch(Touch(world.now_ns, "", Agent.PARTNER))
+    world.run(to_seconds(limits.MAX_WAIT_NS) + 0.2)
     problem(world, "inference", "orphan_touch")
     reach = world.show("bowl", prior=0.9)
     world.send_touch(Touch(world.now_ns, "", Agent.PARTNER))
