@@ -177,14 +177,14 @@ class Arm:
 
     def _step_leg(self, leg: Leg, now: Now) -> bool:
         if self.is_holding and self.gripper and not isinstance(leg, Grip):
-            self._check_hold(self.gripper, now)
+            self._check_hold(self.gripper)
         if isinstance(leg, Move):
             return self._step_move(leg, now)
         return self._step_grip(leg, now) if isinstance(leg, Grip) else self._step_offer(leg, now)
 
-    def _check_hold(self, gripper: Gripper, now: Now) -> None:
+    def _check_hold(self, gripper: Gripper) -> None:
         if gripper.has_dropped:
-            self._interrupt(now)
+            # As a reach that has failed, with nothing to undo.
             self.is_holding, self._undo, self._stage = False, [], _Stage.OUT
             raise HriError("the object has slipped out of the gripper")
 

@@ -92,6 +92,8 @@ class Controller:
         """Take up intentions that are decided from now on. This moves nothing."""
         if self._enabled_ns is None:
             self._enabled_ns = now.ros_ns
+        if self.heartbeats.silent(now):
+            self._interrupted.clear()
         self.heartbeats.forget_sensors(now)
         for limb in self.limbs.all:
             limb.reset()

@@ -134,6 +134,19 @@ def test_a_lost_heartbeat_calls_off_every_reach_and_rests_the_arm_until_it_is_ba
     rig.run_until(lambda: rig.is_home)
 
 
+def test_enabling_gives_up_on_a_sensor_that_has_gone_and_moves_nothing():
+    rig = Rig(joint_speed=0.5)
+    rig.set_off()
+    rig.controller.heartbeats.on_sensing(TouchSensing(0, "scene", True, to_ns(0.3)), rig.now)
+    rig.run(1)
+    where = rig.from_home
+    rig.controller.enable(rig.now)
+    rig.run(1)
+    assert rig.from_home == where
+    rig.intend("e2")
+    rig.run_until(lambda: rig.touches)
+
+
 def test_disabling_stops_in_place_and_enabling_resumes_nothing():
     rig = Rig()
     decision = rig.set_off()
