@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import model_validator
 
 from .base import Parameters, setting
+from .robot import WorkspaceParameters
 
 
 class BidParameters(Parameters):
@@ -42,7 +43,7 @@ class NeckParameters(Parameters):
         return self
 
 
-class HeadParameters(BidParameters):
+class HeadParameters(BidParameters, WorkspaceParameters):
     """Head: where it looks"""
 
     head_camera_sees: list[Literal["partner", "table"]] = setting(
@@ -81,17 +82,11 @@ class HeadParameters(BidParameters):
         "straight ahead of the head.",
         unit="m",
     )
-    table_place: list[float] = setting(
-        [],
-        "Where to look for objects until one is seen. Empty is 0.55 m ahead of the head, and as "
-        "far below it.",
-        unit="m",
-    )
 
     @model_validator(mode="after")
     def _lists_fit(self) -> "HeadParameters":
         if len(self.head_fov_deg) != 2 or not all(15 <= a <= 170 for a in self.head_fov_deg):
             raise ValueError("head_fov_deg is a width and a height, each from 15 to 170")
-        if {len(self.face_place), len(self.table_place)} - {0, 3}:
-            raise ValueError("face_place and table_place are each x, y and z, or empty")
+        if len(self.face_place) not in (0, 3):
+            raise ValueError("face_place is x, y and z, or empty")
         return self

@@ -42,6 +42,7 @@ _SEAT = Seat(
     drops=((0.9, -0.5, 0.15), (0.9, 0.5, 0.15)),
 )
 _ROBOTS_FACE, _ROBOTS_REST = (0.0, 0.0, 0.55), (0.15, 0.0, 0.25)
+_REST_BESIDE = (0.15, -0.3, 0.05)  # out of the way of a camera in the head
 _PLACES = [(x, y) for x in (0.4, 0.55, 0.7) for y in (-0.24, -0.08, 0.08, 0.24)]
 _SIZE, _JITTER_M = (0.07, 0.07, 0.07), 0.02
 _STEP_NS, _STEPS_PER_FRAME = to_ns(1 / 30), 3
@@ -74,8 +75,8 @@ class Laying:
 
 
 class _Arm:
-    def __init__(self) -> None:
-        self.point: Point = _ROBOTS_REST
+    def __init__(self, rest: Point) -> None:
+        self.point = self._rest = rest
         self.reaching: Intention | None = None
         self._waiting: dict[str, Intention] = {}
 
@@ -90,7 +91,7 @@ class _Arm:
         return []
 
     def step(self, now_ns: int) -> list[Input]:
-        goal = self.reaching.pose.position if self.reaching else _ROBOTS_REST
+        goal = self.reaching.pose.position if self.reaching else self._rest
         share = min(1.0, _ARM_M_PER_S * to_seconds(_STEP_NS) / (dist(self.point, goal) or 1e-9))
         x, y, z = (at + share * (end - at) for at, end in zip(self.point, goal, strict=True))
         self.point = x, y, z
@@ -126,7 +127,7 @@ class LaidTable:
         begun = Settings(self._now_ns, "inference", 1, "", conditions.settings)
         windows = self._head.window if self._head else None
         self._session = Session(begun, windows=windows, refuse=lambda cause, text: None)
-        self._arm = _Arm()
+        self._arm = _Arm(_REST_BESIDE if self._head else _ROBOTS_REST)
         self._lying: dict[str, SceneObject] = {}
         self._past_gaze: deque[Point] = deque(maxlen=_SHUFFLE_STEPS)
         self._laying = Laying(self._owners)

@@ -14,7 +14,9 @@ from hri_active_inference.values import Glance, Look
 
 from .window import Status
 
-_LEAST_SEEN_SHARE = 0.25  # of the time for an answer; a bid with less says nothing
+# Shares of the time for an answer: at its start the head is still turning, so a look is no answer;
+# and a bid after which the partner was seen for less says nothing.
+_TOO_EARLY_SHARE, _LEAST_SEEN_SHARE = 0.4, 0.125
 _CHANCE_BIDS = 0.5  # the mean starts from so many bids at chance, so one bid is not the whole story
 _FORGOTTEN = 3  # time constants after the last bid
 
@@ -39,7 +41,7 @@ class Responses:
     def bid(self, glance: Glance) -> None:
         self._advance(glance.stamp_ns)
         if glance.alternatives:
-            self._open.append(_Bid(glance, glance.stamp_ns + self._answer_ns))
+            self._open.append(_Bid(glance, self._answer_ns))
 
     def at(self, stamp_ns: int) -> tuple[Status, float]:
         """The mean rank of the recent bids, from 0 to 1; NaN unless the status is OK."""
@@ -58,7 +60,7 @@ class Responses:
         if self._look:
             for bid in self._open:
                 end_ns = known_until_ns(self._look, min(stamp_ns, bid.due_ns))
-                bid.count(self._look, max(0, end_ns - self._counted_ns))
+                bid.count(self._look, max(0, end_ns - max(self._counted_ns, bid.from_ns)))
         self._counted_ns = max(self._counted_ns, stamp_ns) if self._open else stamp_ns
         while self._open and self._open[0].due_ns <= stamp_ns:
             bid = self._open.popleft()
@@ -80,8 +82,9 @@ def known_until_ns(look: Look, latest_ns: int) -> int:
 
 
 class _Bid:
-    def __init__(self, glance: Glance, due_ns: int) -> None:
-        self.due_ns, self.seen_ns = due_ns, 0
+    def __init__(self, glance: Glance, answer_ns: int) -> None:
+        self.from_ns = glance.stamp_ns + round(_TOO_EARLY_SHARE * answer_ns)
+        self.due_ns, self.seen_ns = glance.stamp_ns + answer_ns, 0
         self._glance = glance
         self._dwell_ns: defaultdict[str, int] = defaultdict(int)
 

@@ -1,9 +1,9 @@
 """Chooses each turn of the head. It reads no clock, and knows no joints.
 
-The head rests on the partner's face, and leaves it for one short glance at a time. In order of
-urgency, a glance goes to an object that the robot is about to take for the first time, to the part
-of the table that its camera has not seen lately, to an object as a bid for the partner's
-attention, or to what the partner looks at.
+The head rests on the partner's face, and leaves it for one short glance at a time. A glance goes
+to an object that the robot is about to take for the first time, to an object as a bid for the
+partner's attention, to the part of the table that its camera has not seen lately, or to what the
+partner looks at.
 """
 
 from dataclasses import dataclass, replace
@@ -20,19 +20,19 @@ from hri_active_inference.values import (
     Glance,
     Intention,
     Look,
-    ObjectState,
     Purpose,
     SceneObject,
     SceneObjects,
     Vectors,
 )
 
+from .table_watch import TableWatch, centre
 from .view import View
 
 _DWELL_NS = {
     Purpose.TARGET: to_ns(0.5),
-    Purpose.TABLE: to_ns(0.4),
-    Purpose.BID: to_ns(0.4),
+    Purpose.TABLE: to_ns(0.5),
+    Purpose.BID: to_ns(0.3),
     Purpose.FOLLOW: to_ns(0.4),
 }
 _REST_NS = to_ns(1.0)  # on the face, between two glances
@@ -45,7 +45,6 @@ _RECENTRE = radians(5)
 _CLAIMED = 0.5
 _AHEAD_TO_FACE, _AHEAD_TO_TABLE = (1.2, 0.0, 0.0), (0.55, 0.0, -0.55)
 _SEARCH_M = ((0, 0, 0), (0, 0, -0.45), (0, 0.6, 0), (0, 0, 0), (0, -0.6, 0), (0, 0, 0.45))
-_LYING = (ObjectState.IN_VIEW, ObjectState.HIDDEN, ObjectState.UNKNOWN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +68,8 @@ class HeadPolicy:
         self._answer_ns = to_ns(parameters.response_s)
         self.view = View(eye, parameters.head_fov_deg)
         self._face_place = np.array(parameters.face_place or eye + _AHEAD_TO_FACE)
-        self._table = np.array(parameters.table_place or eye + _AHEAD_TO_TABLE)
+        self._table = _table_watch(parameters, eye)
         self._face, self._face_seen_ns, self._searches = self._face_place, -inf, 0
-        self._objects: dict[str, SceneObject] = {}
-        self._most_objects = 0
-        self._seen_ns: dict[str, float] = {}  # when each was last in the picture; "" is the table
         self._look: Look | None = None
         self._look_began_ns, self._has_followed = 0, False
         self._looks_name_instances = True
@@ -89,17 +85,7 @@ class HeadPolicy:
         self.view = replace(self.view, eye=eye)
 
     def see_objects(self, scene: SceneObjects) -> None:
-        self._objects = {
-            thing.instance_id: thing
-            for thing in scene.objects
-            if thing.state in _LYING and np.isfinite(thing.pose.position).all()
-        }
-        if len(self._objects) > self._most_objects:  # the fullest table shows best where it is
-            self._most_objects = len(self._objects)
-            self._table = np.mean([_centre(thing) for thing in self._objects.values()], axis=0)
-        self._seen_ns = {
-            name: self._seen_ns.get(name, scene.stamp_ns) for name in self._objects
-        } | {"": self._seen_ns.get("", -inf)}
+        self._table.see_objects(scene)
 
     def see_face(self, stamp_ns: int, place: Vectors | None) -> None:
         """The partner's gaze is valid. `place` is None if its source does not say where from."""
@@ -133,11 +119,11 @@ class HeadPolicy:
             if turn and now_ns < turn.arrives_ns + _DWELL_NS[turn.glance.purpose]:
                 return None
             if turn:
-                self._note_seen(turn.point, now_ns)
+                self._table.note_picture(self.view, turn.point, now_ns)
             back = self._turn_to(self._face, Glance(now_ns, Purpose.FACE, FACE))
             self._rested_ns = back.arrives_ns
             return back
-        self._note_seen(turn.point, now_ns)
+        self._table.note_picture(self.view, turn.point, now_ns)
         return self._glance(now_ns) or self._keep_on_face(turn, now_ns)
 
     def _glance(self, now_ns: int) -> Turn | None:
@@ -146,7 +132,10 @@ class HeadPolicy:
             return turn
         if rest_ns < _REST_NS or now_ns < self._answered_ns:
             return None
-        return self._to_table(now_ns) or self._bid(now_ns) or self._follow(now_ns)
+        # A bid shows much of the table too, so one that is due goes first.
+        is_bid_due = now_ns >= self._next_bid_ns
+        first, second = (self._bid, self._to_table) if is_bid_due else (self._to_table, self._bid)
+        return first(now_ns) or second(now_ns) or self._follow(now_ns)
 
     def _to_target(self, now_ns: int) -> Turn | None:
         if not self._targets:
@@ -158,14 +147,8 @@ class HeadPolicy:
     def _to_table(self, now_ns: int) -> Turn | None:
         if "table" not in self._parameters.head_camera_sees:
             return None
-        places = self._places()
-        fresh_ns = now_ns - to_ns(self._parameters.table_fresh_s)
-        stale = [name for name in places if self._seen_ns.get(name, -inf) < fresh_ns]
-        if not stale:
-            return None
-        stale.sort(key=lambda name: self._seen_ns.get(name, -inf))
-        aim = self.view.framing(np.array([places[name] for name in stale]))
-        return self._turn_to(aim, Glance(now_ns, Purpose.TABLE))
+        aim = self._table.overdue_aim(self.view, now_ns)
+        return None if aim is None else self._turn_to(aim, Glance(now_ns, Purpose.TABLE))
 
     def _bid(self, now_ns: int) -> Turn | None:
         look, every_ns = self._partners_look(now_ns), to_ns(self._parameters.bid_every_s)
@@ -175,12 +158,12 @@ class HeadPolicy:
             return None
         free = [
             thing
-            for thing in self._objects.values()
+            for thing in self._table.surely_lying(now_ns)
             if not _is_at(look, thing) and not thing.claim >= _CLAIMED
         ]
         if not self._looks_name_instances:  # then an answer can only be told by the class
             free = [*{thing.object_id: replace(thing, instance_id="") for thing in free}.values()]
-        beside_face = [thing for thing in free if not self._hides_partner(_centre(thing))]
+        beside_face = [thing for thing in free if not self._hides_partner(centre(thing))]
         candidates = beside_face if len(beside_face) > 2 else free
         if len(candidates) < 2:
             return None
@@ -190,19 +173,19 @@ class HeadPolicy:
         self._next_bid_ns = now_ns + round(every_ns * self._random.uniform(0.8, 1.2))
         self._answered_ns = now_ns + self._answer_ns
         glance = Glance(now_ns, Purpose.BID, drawn.object_id, drawn.instance_id, others)
-        return self._turn_to(_centre(drawn), glance)
+        return self._turn_to(centre(drawn), glance)
 
     def _follow(self, now_ns: int) -> Turn | None:
         look = self._partners_look(now_ns)
         has_lasted = now_ns - self._look_began_ns >= _FOLLOW_AFTER_NS
         if not (self._parameters.head_follows and look and has_lasted) or self._has_followed:
             return None
-        thing = next((thing for thing in self._objects.values() if _is_at(look, thing)), None)
+        thing = next((thing for thing in self._table.objects.values() if _is_at(look, thing)), None)
         if thing is None:
             return None
         self._has_followed = True
         glance = Glance(now_ns, Purpose.FOLLOW, thing.object_id, thing.instance_id)
-        return self._turn_to(_centre(thing), glance)
+        return self._turn_to(centre(thing), glance)
 
     def _keep_on_face(self, turn: Turn, now_ns: int) -> Turn | None:
         is_lost = now_ns - max(self._face_seen_ns, turn.arrives_ns) > _FACE_LOST_NS
@@ -214,7 +197,7 @@ class HeadPolicy:
         return self._turn_to(self._face, Glance(now_ns, Purpose.FACE, FACE))
 
     def _turn_to(self, point: Vectors, glance: Glance) -> Turn:
-        turn_ns = self._turn_ns(self._turn.point if self._turn else self._table, point)
+        turn_ns = self._turn_ns(self._turn.point if self._turn else self._table.middle, point)
         if glance.purpose is not Purpose.FACE and self._hides_partner(point):
             away_ns = turn_ns + _DWELL_NS[glance.purpose] + self._turn_ns(point, self._face)
             glance = replace(glance, hides_partner_ns=away_ns)
@@ -228,16 +211,6 @@ class HeadPolicy:
     def _hides_partner(self, aim: Vectors) -> bool:
         is_only_sensor = "partner" in self._parameters.head_camera_sees
         return is_only_sensor and not self.view.sees(aim, self._face)
-
-    def _places(self) -> dict[str, Vectors]:
-        """What the camera should keep seeing: each object, and where new ones are likely."""
-        return {"": self._table} | {name: _centre(o) for name, o in self._objects.items()}
-
-    def _note_seen(self, aim: Vectors, now_ns: int) -> None:
-        places = self._places()
-        for name, is_seen in zip(places, self.view.sees(aim, [*places.values()]), strict=True):
-            if is_seen:
-                self._seen_ns[name] = now_ns
 
     def _partners_look(self, now_ns: int) -> Look | None:
         look = self._look
@@ -253,5 +226,10 @@ def _is_at(look: Look, thing: SceneObject) -> bool:
     return look.object_id == thing.object_id and look.instance_id in ("", thing.instance_id)
 
 
-def _centre(thing: SceneObject) -> Vectors:
-    return np.array(thing.pose.position)
+def _table_watch(parameters: HeadParameters, eye: Vectors) -> TableWatch:
+    low, high = np.array(parameters.workspace_min), np.array(parameters.workspace_max)
+    is_known = low.shape == high.shape == (3,)
+    spots = [eye + _AHEAD_TO_TABLE]
+    if is_known:  # the middle of each quarter, low down, where objects lie
+        spots = [low + (high - low) * (x, y, 0.25) for x in (0.25, 0.75) for y in (0.25, 0.75)]
+    return TableWatch(spots, to_ns(parameters.table_fresh_s), is_guess=not is_known)

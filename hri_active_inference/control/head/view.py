@@ -36,5 +36,6 @@ class View:
 
     def framing(self, points: Vectors) -> Vectors:
         """An aim that shows the first of these points, and as many of the others as it can."""
-        aims = [(1 - share) * points[0] + share * points.mean(axis=0) for share in (1, 0.6, 0.3)]
-        return next((aim for aim in aims if self.sees(aim, points[0])), points[0])
+        middle = (points.min(axis=0) + points.max(axis=0)) / 2
+        aims = [points[0] + share * (middle - points[0]) for share in (1, 0.75, 0.5, 0.25)]
+        return next((aim for aim in aims if self.sees(aim, points[0])), np.asarray(points[0]))

@@ -14,7 +14,6 @@ from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.head import HeadParameters, NeckParameters
 from hri_active_inference.parameters.humanoid import UrdfParameters
-from hri_active_inference.parameters.robot import WorkspaceParameters
 from hri_active_inference.values import Agent, Intention, Look, Pose, SceneObjects
 
 from .locator import Locator
@@ -23,7 +22,7 @@ from .necks import GazeManager, Neck, PanAndTilt
 _STEP_S = 0.05
 
 
-class HeadNodeSettings(HeadParameters, NeckParameters, UrdfParameters, WorkspaceParameters):
+class HeadNodeSettings(HeadParameters, NeckParameters, UrdfParameters):
     pass
 
 

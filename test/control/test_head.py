@@ -1,0 +1,141 @@
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from support.session import intention
+
+from benchmarks.head_quality import figures
+from hri_active_inference.control.head import HeadPolicy
+from hri_active_inference.gaze import GazeStream
+from hri_active_inference.parameters.head import HeadParameters
+from hri_active_inference.parameters.synchrony import SynchronyParameters
+from hri_active_inference.session.windows import DeliveredWindows
+from hri_active_inference.stamps import to_ns, to_seconds
+from hri_active_inference.synchrony import Engine
+from hri_active_inference.values import (
+    Action,
+    Agent,
+    Glance,
+    Look,
+    ObjectState,
+    Pose,
+    Purpose,
+    SceneObject,
+    SceneObjects,
+)
+
+EYE, FACE_AT = np.array([0.0, 0.0, 0.55]), np.array([1.2, 0.2, 0.5])
+THINGS = tuple(
+    SceneObject(f"cup {n}", "cup", Pose("", (0.5, y, 0.04)), (0, 0, 0), ObjectState.IN_VIEW)
+    for n, y in enumerate((-0.6, -0.1, 0.1, 0.6))
+)
+NO_CAMERA = {"head_camera_sees": [], "bid_every_s": 0}
+
+
+def turns(seconds, looks_at=lambda _: "", things=THINGS, said=None, is_there=True, **settings):
+    """`looks_at` gives the instance at a time, and `said` the intention of a step."""
+    policy, made = HeadPolicy(HeadParameters(**settings), EYE, np.random.default_rng(0)), []
+    for step in range(1, round(20 * seconds)):
+        now_ns = step * to_ns(0.05)
+        policy.see_objects(SceneObjects(now_ns, things))
+        if is_there:
+            name = looks_at(step / 20)
+            policy.see_face(now_ns, FACE_AT)
+            policy.see_look(Look(now_ns, Agent.PARTNER, name[:3], name[3:] and name, to_ns(0.6)))
+        if said and step in said:
+            policy.intend(said[step])
+        made += filter(None, [policy.step(now_ns)])
+    return made
+
+
+def of(made, purpose):
+    return [turn for turn in made if turn.glance.purpose is purpose]
+
+
+def touch(**changes):
+    pose = Pose("base_link", THINGS[1].pose.position)
+    return replace(intention(), **{"pose": pose, "valid_until_ns": to_ns(9), **changes})
+
+
+def test_it_rests_on_the_face_and_follows_each_look_once():
+    made = turns(12, lambda at_s: "cup 2" if 3 < at_s < 9 else "", **NO_CAMERA)
+    assert [turn.glance.purpose.name for turn in made] == ["FACE", "FOLLOW", "FACE"]
+    assert [turn.point.tolist() for turn in made[1:]] == [[0.5, 0.1, 0.04], FACE_AT.tolist()]
+    assert 3.3 <= to_seconds(made[1].glance.stamp_ns) < 3.5
+    assert made[1].glance.hides_partner_ns == 0
+    assert len(turns(12, lambda _: "cup 2", head_follows=False, **NO_CAMERA)) == 1
+
+
+def test_it_looks_at_an_object_and_then_at_the_partner_only_before_a_first_take():
+    _, target, back = turns(8, said={60: touch()}, **NO_CAMERA)
+    assert (target.glance.purpose, back.glance.purpose) == (Purpose.TARGET, Purpose.FACE)
+    assert (target.glance.stamp_ns, tuple(target.point)) == (to_ns(3), THINGS[1].pose.position)
+    for said in (
+        {60: touch(times_taken=1)},
+        {60: touch(pose=Pose())},
+        {2: touch(), 3: touch(action=Action.WITHDRAW)},
+    ):
+        assert len(turns(8, said=said, **NO_CAMERA)) == 1
+
+
+def test_bids_are_drawn_evenly_from_what_the_partner_is_not_after():
+    things = (replace(THINGS[0], claim=0.9), *THINGS[1:])
+    made = turns(200, lambda _: "cup 1", things, bid_every_s=1, response_s=0.5, head_camera_sees=[])
+    bids = [turn.glance for turn in of(made, Purpose.BID)]
+    assert {frozenset((b.instance_id, *b.alternatives)) for b in bids} == {
+        frozenset(("cup 2", "cup 3"))
+    }
+    assert min(Counter(bid.instance_id for bid in bids).values()) > 0.38 * len(bids) > 25
+
+
+def test_bids_name_classes_where_looks_do():
+    things = (*THINGS[:2], *(replace(THINGS[n], object_id=name) for n, name in ((2, "saw"), (3, "pen"))))
+    bid = of(turns(5, lambda _: "pen", things), Purpose.BID)[0].glance
+    assert (bid.instance_id, {bid.object_id, *bid.alternatives}) == ("", {"cup", "saw"})
+
+
+def test_a_head_camera_keeps_seeing_the_face_and_a_table_wider_than_its_view():
+    made = turns(120, lambda at_s: f"cup {int(at_s) % 4}")
+    view = HeadPolicy(HeadParameters(), EYE, None).view
+    for place in (thing.pose.position for thing in THINGS):
+        seen_ns = [0, *(turn.arrives_ns for turn in made if view.sees(turn.point, place)), to_ns(120)]
+        assert to_seconds(np.diff(seen_ns).max()) < 13
+    assert len(of(made, Purpose.BID)) > 12
+    for away, back in pairwise(made):
+        if away.glance.purpose is not Purpose.FACE:
+            assert back.glance.purpose is Purpose.FACE
+            away_ns = back.arrives_ns - away.glance.stamp_ns
+            assert abs(away.glance.hides_partner_ns - away_ns) < to_ns(0.06) < away_ns < to_ns(2.5)
+
+
+def test_it_searches_for_a_face_that_it_has_not_found_and_makes_no_bids():
+    made = turns(15, is_there=False, head_camera_sees=["partner"])
+    assert {turn.glance.purpose for turn in made} == {Purpose.FACE}
+    assert len({tuple(turn.point) for turn in made}) == 5
+
+
+@pytest.mark.parametrize(
+    ("turned_s", "hidden_s", "lost_s"), [(5, 0, 6.2), (5, 2, 8.2), (5.9, 2, 6.2), (5, 60, 11.2)]
+)
+def test_looking_away_on_purpose_is_no_loss_if_the_partner_was_there(turned_s, hidden_s, lost_s):
+    stamps = np.arange(500) * to_ns(0.01)
+    engine = Engine(SynchronyParameters())
+    rays = np.random.default_rng(0).normal([1, 0, 0], 0.1, (500, 3))
+    engine.add(Agent.PARTNER, GazeStream(stamps, rays))
+    engine.note(Glance(to_ns(turned_s), Purpose.TARGET, hides_partner_ns=to_ns(hidden_s)))
+    windows = DeliveredWindows(engine.newest, 0.05)
+    times_s = np.arange(4, 13, 0.05)
+    lost = [at_s for at_s in times_s if windows.has_lost_partner(to_ns(at_s), 1.0)]
+    assert lost[0] == pytest.approx(lost_s, abs=0.11)
+    assert len(lost) == (times_s >= lost[0]).sum()
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize(("responsiveness", "least", "most"), [(0.0, 0.4, 0.6), (0.8, 0.7, 1.0)])
+def test_with_a_head_camera_alone_the_index_tells_who_responds(responsiveness, least, most):
+    found = figures(range(8), responsiveness, {})
+    assert least <= found["index"] <= most
+    assert found["known"] >= 0.8
+    assert found["gaze_lost"] == 0
