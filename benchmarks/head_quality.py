@@ -41,7 +41,7 @@ def figures(seeds, responsiveness, settings, layings=LAYINGS):
     }
 
 
-def main(count=40):
+def main(count=10):
     print("| sensors | follows | index | known | `gaze_lost` | cleared | a laying |")
     print("|---" * 7 + "|")
     row = "{index:.2f} | {known:.0%} | {gaze_lost} | {cleared:.0%} | {seconds:.0f} s"

@@ -22,9 +22,9 @@ _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 def command(namespace: str, seconds: float, config: dict[str, Any]) -> None:
     """Listen to a live set-up, and say what is wrong and how to mend it.
 
-    It goes by the settings of the running nodes, or else by --config and --set. On a robot it also
-    checks the URDF, frames, controllers, head, detector and hands. The exit code is 1 if there
-    is a fault.
+    Gaze is judged by the running synchrony node's settings, or else by --config and --set. On a
+    robot it also checks the URDF, frames, controllers, head, detector and hands, by those options
+    or else by its nodes' settings. The exit code is 1 if there is a fault.
     """
     from hri_active_inference.nodes.tools.doctor import examine  # so that --help needs no ROS
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support.session import intention
+from support.robot import intention
 
 from benchmarks.head_quality import figures
 from hri_active_inference.control.head import HeadPolicy
@@ -56,7 +56,9 @@ def of(made, purpose):
 
 def touch(**changes):
     pose = Pose("base_link", THINGS[1].pose.position)
-    return replace(intention(), **{"pose": pose, "valid_until_ns": to_ns(9), **changes})
+    return replace(
+        intention(0), **{"pose": pose, "valid_until_ns": to_ns(9), "times_taken": 0, **changes}
+    )
 
 
 def test_it_rests_on_the_face_and_follows_each_look_once():
@@ -91,18 +93,27 @@ def test_bids_are_drawn_evenly_from_what_the_partner_is_not_after():
 
 
 def test_bids_name_classes_where_looks_do():
-    things = (*THINGS[:2], *(replace(THINGS[n], object_id=name) for n, name in ((2, "saw"), (3, "pen"))))
+    things = (
+        *THINGS[:2],
+        *(replace(THINGS[n], object_id=name) for n, name in ((2, "saw"), (3, "pen"))),
+    )
     bid = of(turns(5, lambda _: "pen", things), Purpose.BID)[0].glance
     assert (bid.instance_id, {bid.object_id, *bid.alternatives}) == ("", {"cup", "saw"})
 
 
-def test_a_head_camera_keeps_seeing_the_face_and_a_table_wider_than_its_view():
-    made = turns(120, lambda at_s: f"cup {int(at_s) % 4}")
+# A place is due after 4 s. It then waits for a bid and a glance of under 3 s each, for each view.
+@pytest.mark.parametrize(("things", "longest_s"), [(THINGS[1:3], 7), (THINGS, 16)])
+def test_a_head_camera_keeps_seeing_the_face_and_the_table(things, longest_s):
+    made = turns(80, lambda at_s: f"cup {int(at_s) % 4}", things)
     view = HeadPolicy(HeadParameters(), EYE, None).view
-    for place in (thing.pose.position for thing in THINGS):
-        seen_ns = [0, *(turn.arrives_ns for turn in made if view.sees(turn.point, place)), to_ns(120)]
-        assert to_seconds(np.diff(seen_ns).max()) < 13
-    assert len(of(made, Purpose.BID)) > 12
+    for place in (thing.pose.position for thing in things):
+        seen_ns = [
+            0,
+            *(turn.arrives_ns for turn in made if view.sees(turn.point, place)),
+            to_ns(80),
+        ]
+        assert to_seconds(np.diff(seen_ns).max()) < longest_s
+    assert len(of(made, Purpose.BID)) > 8
     for away, back in pairwise(made):
         if away.glance.purpose is not Purpose.FACE:
             assert back.glance.purpose is Purpose.FACE

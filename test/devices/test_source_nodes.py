@@ -19,6 +19,7 @@ from rclpy.qos import QoSProfile
 from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
+from std_msgs.msg import Bool, String
 
 from hri_active_inference.geometry import axes
 from hri_active_inference.messages import decode_gaze, encode_gaze, nanoseconds
@@ -329,3 +330,38 @@ def test_the_vive_node_publishes_refuses_in_one_line_and_releases_the_device(
     assert graph.stop(node) == 0
     assert headset.calls[-2:] == ["Release", "Cleanup"]
     assert "Traceback" not in node.log + bare.log
+
+
+def test_a_newcomer_is_a_stranger_until_ros4hri_names_them(graph, tmp_path):
+    robot = Robot(graph)
+    robot.start("lab", "ros4hri", stranger_after_s=1.0)
+    beliefs = {"partner_id": "p01", "beliefs_dir": str(tmp_path)}
+    inference = graph.start("inference", beliefs, namespace="lab")
+    settings = graph.values("/lab/settings")
+    graph.wait_active(inference)
+    graph.wait_heard(inference, "/lab/settings", by=2)
+
+    def sits(face, partner_id):
+        seen = (HEAD @ OPTICAL).inverse() @ PERSON
+        links = (CAMERA, f"face_{face}", seen), (f"face_{face}", f"gaze_{face}", OPTICAL)
+        robot.run(
+            lambda: robot.send_tf(*links),
+            lambda _, gaze: gaze.valid.all() and settings and settings[-1].partner_id == partner_id,
+            f"the partner to be '{partner_id}'",
+        )
+
+    sits("a", "p01")
+    back_ns = robot.now_ns + to_ns(2)
+    robot.run(robot.send_tf, lambda _, gaze: gaze.stamp_ns[0] > back_ns, "an absence")
+    sits("b", "")
+    # As hri_person_manager has them: latched, and below each person's id.
+    ids = wire.message_class("hri_msgs/msg/IdsList")
+    said = {"tracked": ids(ids=["anonymous_person_x", "ben", "7 odd"])}
+    for person, is_anonymous in (("anonymous_person_x", True), ("ben", False)):
+        said |= {
+            f"{person}/face_id": String(data="b"),
+            f"{person}/anonymous": Bool(data=is_anonymous),
+        }
+    for topic, message in said.items():
+        graph.publisher(f"/humans/persons/{topic}", type(message), wire.NEWEST).publish(message)
+    sits("b", "ben")

@@ -39,6 +39,7 @@ class RobotDoctor:
         self._described = UrdfParameters.pick(self._settings)
         self._frame = WorkspaceParameters.pick(self._settings).arm_frame.lstrip("/")
         self._neck = NeckParameters.pick(self._settings)
+        self._has_workspace = bool(self._settings.get("workspace_min"))
         self._turns_joints = "head" in listener.running and self._neck.head_interface == "joints"
 
     @staticmethod
@@ -61,7 +62,7 @@ class RobotDoctor:
         yield from self._check_joints()
         yield from self._check_controllers()
         yield from self._check_head(glances)
-        if "scene" in self._listener.running or not self._listener.running:
+        if "scene" in self._listener.running or self._has_workspace:
             yield from self._check_detector()
             yield from self._check_hands()
         yield from self._check_frames()

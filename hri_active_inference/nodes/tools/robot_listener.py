@@ -32,11 +32,11 @@ Heard = deque[tuple[int, Any]]  # messages, each with the time of its arrival
 
 
 class RobotListener:
-    """Running nodes are asked for their settings and topics. `config` speaks for the others."""
+    """Running nodes are asked for their topics, and for the settings that `config` lacks."""
 
     def __init__(self, node: Node, config: Mapping[str, Any], now_ns: Callable[[], int]) -> None:
         self._node, self._now_ns = node, now_ns
-        self.settings = dict(config)
+        self.settings, self._given = dict(config), set(config)
         self.tree = FrameTree(history_s=2.0, hold_s=0.5)
         self.heard: defaultdict[str, Heard] = defaultdict(partial(deque, maxlen=_MOST_MESSAGES))
         self.running: list[str] = []
@@ -130,7 +130,9 @@ class RobotListener:
 
     def _on_values(self, names: list[str], name: str, answer: Any) -> None:
         values = map(parameter_value_to_python, answer.values)
-        self.settings |= {n: v for n, v in zip(names, values, strict=False) if v is not None}
+        # A node that leaves a setting empty has no use for it, and another node may have set it.
+        told = zip(names, values, strict=False)
+        self.settings |= {n: v for n, v in told if v not in (None, "", []) and n not in self._given}
         self._unanswered.discard(name)
 
 
