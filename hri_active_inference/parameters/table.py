@@ -32,6 +32,11 @@ class TableParameters(FollowParameters, DetectionParameters, TouchParameters, Se
         ge=0,
         le=600,
     )
+    robot_carries: bool = setting(
+        False,
+        "The robot carries its objects away, so whatever lies in such a place afterwards is "
+        "offered. If false, what it has touched is not offered until somebody moves it.",
+    )
     offer_again_s: float = setting(
         1.0,
         "The pause before an object that still lies there is offered again. It doubles with each "

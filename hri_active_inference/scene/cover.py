@@ -15,6 +15,7 @@ from .view import Arm, View, behind_arms
 _ROBOT_HANDS_NS = to_ns(0.5)  # how long their last known places hold
 _SETTING_OFF_NS = to_ns(0.5)  # an arm hides nothing new this soon after it starts
 _GRASP_M = 0.15
+_SAME_PLACE_M = 0.05
 _ARM_M = 0.5
 
 
@@ -31,6 +32,10 @@ class Cover:
     def robot_hands(self, now_ns: int) -> list[Point]:
         return self._robot_hands if now_ns - self._robot_hands_ns <= _ROBOT_HANDS_NS else []
 
+    def note_seen(self, instance: Instance, now_ns: int) -> None:
+        """Without this, a hand at rest could seem to hide an empty place for ever."""
+        instance.seen_past.extend(self.robot_hands(now_ns))
+
     def is_in_robots_grasp(self, place: Point, now_ns: int) -> bool:
         return any(dist(hand, place) <= _GRASP_M for hand in self.robot_hands(now_ns))
 
@@ -45,11 +50,15 @@ class Cover:
         robot_hands = self.robot_hands(now_ns)
         if not robot_hands and self._is_robot_moving(now_ns):
             return [True] * len(missed)  # its arm may be anywhere
-        arms: list[Arm] = [(hand, (0.0, 0.0, hand[2])) for hand in robot_hands]
-        arms += [(hand, _shoulder(hand, partner_eyes)) for hand in partner_hands]
+        arms: list[Arm] = [(hand, _shoulder(hand, partner_eyes)) for hand in partner_hands]
         places = np.array([instance.place for instance in missed])
         radii_m = np.array([max(instance.size) / 2 for instance in missed])
         hidden: list[bool] = behind_arms(places, radii_m, view, arms).tolist()
+        for hand in robot_hands:
+            behind = behind_arms(places, radii_m, view, [(hand, (0.0, 0.0, hand[2]))])
+            for index in np.flatnonzero(behind).tolist():
+                clear = missed[index].seen_past
+                hidden[index] |= all(dist(hand, other) > _SAME_PLACE_M for other in clear)
         if view:
             # What was seen from here can be seen from here, whatever the field of view is set to.
             for index in np.flatnonzero(~view.covers(places)).tolist():

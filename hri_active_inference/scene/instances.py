@@ -30,6 +30,7 @@ _FIRST_LOOK_NS = to_ns(1.0)
 _MISSING_NS, _MISSING_FRAMES = to_ns(0.3), 3  # detectors drop a frame or two
 _FOLLOW_NS, _FOLLOW_M = to_ns(0.5), 0.25  # how late and far a moving object is known again
 _RECENT_FRAMES = 9
+_REMEMBERED_HANDS = 8
 
 
 class Detection(NamedTuple):
@@ -67,6 +68,8 @@ class Instance:
     laid_ns: int = 0  # when it was found to lie still
     seen_ns: int = 0
     seen_from: View | None = field(default=None, repr=False)
+    # Places of the robot's hands that are known not to hide it.
+    seen_past: deque[Point] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_HANDS))
     still_ns: int = 0
     missed_ns: int = 0  # in plain view, as are the frames
     missed_frames: int = 0
@@ -113,7 +116,7 @@ class Instances:
             raise SceneError(f"a frame has over {MAX_DETECTIONS} detections; raise min_score")
         if self.stamp_ns is not None and stamp_ns <= self.stamp_ns:
             raise SceneError("a frame of detections is stamped no later than the one before")
-        found, new = self._match(stamp_ns, detections)
+        found, new, outclassed = self._match(stamp_ns, detections)
         earlier_view, self._view = self._view, view
         step_ns = 0 if self.stamp_ns is None else min(stamp_ns - self.stamp_ns, _MAX_STEP_NS)
         self.stamp_ns = stamp_ns
@@ -133,7 +136,7 @@ class Instances:
                 changes.append((instance, change))
         if missed := [instance for instance in self.by_id.values() if instance not in found]:
             for instance, is_hidden in zip(missed, are_hidden(missed), strict=True):
-                instance.is_hidden = is_hidden and instance.is_lying
+                instance.is_hidden = is_hidden and instance.is_lying and instance not in outclassed
                 if not instance.is_hidden and (change := self._miss(instance, step_ns)):
                     changes.append((instance, change))
         for seen in new:
@@ -142,12 +145,13 @@ class Instances:
 
     def _match(
         self, stamp_ns: int, detections: Sequence[Detection]
-    ) -> tuple[dict[Instance, Detection], list[Detection]]:
+    ) -> tuple[dict[Instance, Detection], list[Detection], set[Instance]]:
+        """What is found, what is new, and the objects in whose place another class is seen."""
         instances = list(self.by_id.values())
         points = _array([seen.position for seen in detections])
         nearest = _nearest(points, _array([each.place for each in instances]), self._still_m)
         found: dict[Instance, Detection] = {}
-        elsewhere = []
+        elsewhere, outclassed = [], set()
         for seen, index in zip(detections, nearest.tolist(), strict=True):
             if index == NOTHING:
                 if all(map(isfinite, seen.position)):
@@ -155,8 +159,10 @@ class Instances:
             # A second box on one object, or a change of mind about its class, is no new object.
             elif instances[index].object_id == seen.object_id:
                 found.setdefault(instances[index], seen)
+            else:
+                outclassed.add(instances[index])
         if not elsewhere:
-            return found, []
+            return found, [], outclassed
 
         missed: dict[str, list[Instance]] = {}
         for instance in instances:
@@ -172,7 +178,7 @@ class Instances:
         for _, index, instance in sorted(pairs, key=lambda pair: pair[0]):
             if index in new and instance not in found:
                 found[instance] = new.pop(index)
-        return found, list(new.values())
+        return found, list(new.values()), outclassed
 
     def _follow(self, instance: Instance, position: Point, step_ns: int) -> Change | None:
         if instance.is_lying and not instance.has_strayed:

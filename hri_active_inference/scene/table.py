@@ -133,6 +133,9 @@ class Table:
         for name, instance in self._instances.by_id.items():
             if not instance.is_lying:
                 self._targets.move(name, instance.position)
+            elif instance.taken_by is Agent.SELF and self._is_back_after_take(instance):
+                instance.taken_by = None
+                self._offers.note_laid(instance)
         return outputs
 
     def add_hand(self, stamp_ns: int, point: ArrayLike, hand: int = 0) -> list[TableOutput]:
@@ -256,11 +259,17 @@ class Table:
         # A hand may lie on a new object, which only its next point will show.
         follows_hands = self._parameters.touch_source == "hand" and self.senses_touches
         before_ns = self._sensing.all_seen_ns if follows_hands else self._now_ns + 1
-        return [*self._offers.offer(self._now_ns, self._approaches.claimed, before_ns)]
+        events = self._offers.offer(self._now_ns, self._approaches.claimed, before_ns)
+        for event in events:
+            name = self._showings.by_event[event.event_id].target
+            self._cover.note_seen(self._instances.by_id[name], self._now_ns)
+        return [*events]
 
     def _on_settled(self, instance: Instance) -> None:
         is_new = instance.instance_id not in self._targets.by_id
         instance.laid_ns = self._now_ns
+        instance.seen_past.clear()
+        self._cover.note_seen(instance, self._now_ns)
         self._targets.put_instance(instance)
         self._approaches.note_laid(instance.instance_id)
         if is_new:
@@ -292,6 +301,11 @@ class Table:
         elif change is Change.GONE or instance.taken_by:
             self._remove(instance)
         return outputs
+
+    def _is_back_after_take(self, instance: Instance) -> bool:
+        """What lies where the robot carried something away is a failed grasp, or a new object."""
+        is_there = self._parameters.robot_carries and self._instances.is_in_place(instance)
+        return is_there and not self._is_robot_at(instance.instance_id)
 
     def _is_robot_at(self, name: str) -> bool:
         """Whether the arm that took an object has only just come back, or has yet to."""

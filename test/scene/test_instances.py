@@ -152,6 +152,24 @@ def test_an_object_lasts_behind_an_arm_and_one_beside_it_does_not(whose):
     assert bench.states() == {"cup": ObjectState.HIDDEN, "saw": ObjectState.GONE}
 
 
+def test_a_resting_hand_hides_no_place_that_has_been_seen_past_it():
+    bench, rest = watching(), (0.3, 0.12, 0.22)
+    bench.view = camera(0)
+    bench.put("cup", at(0.2))
+    bench.run(1, lambda: bench.table.set_robot_hands(bench.now_ns, [rest]))
+    del bench.things["cup"]
+    bench.run(2.2, lambda: bench.table.set_robot_hands(bench.now_ns, [rest]))
+    assert bench.states() == {"cup": ObjectState.GONE}
+
+
+def test_another_class_in_a_hidden_objects_place_shows_that_it_has_gone():
+    bench = watching()
+    bench.view = camera(0)
+    appear(bench, 1, ("cup", 0.2))
+    bench.hands[0] = (0.3, 0.12, 0.22)
+    assert appear(bench, 3, ("saw", 0.2)) == [("saw", 0.2)]
+
+
 def test_an_arm_of_unknown_place_may_hide_its_target_for_as_long_as_it_moves():
     bench = Bench(trip_s=5, class_priors=["cup=0.9"])
     bench.put("cup", at(0.1))

@@ -53,6 +53,13 @@ def test_an_object_that_the_robot_only_touched_is_not_offered_until_somebody_mov
     assert bench.robot_takes == ["a", "a"]
 
 
+def test_a_robot_that_carries_is_offered_what_its_grasp_left_behind():
+    bench = Bench(class_priors=["a=0.9"], robot_carries=True)
+    bench.picks = False
+    bench.put("a", at(0.0))
+    assert bench.run(12, lambda: len(bench.robot_takes) == 2)
+
+
 def test_an_object_out_of_reach_is_offered_ever_more_seldom_and_starves_no_other():
     bench = Bench(has_robot=False)
     lay(bench, {"near": at(0.0), "far": at(0.3)})

@@ -53,8 +53,8 @@ def test_a_resting_hand_with_a_noisy_tracker_is_free_so_leaving_teaches():
     bench = Bench(class_priors=["cup=0.1"])
     bench.noise_m, bench.hands[0] = 0.005, REST
     bench.put("cup", at(0.0))
-    bench.run(5.5)
-    assert [outcome.reason for outcome in bench.of(Outcome)] == ["both_left"]
+    bench.run(11)
+    assert [outcome.reason for outcome in bench.of(Outcome)] == ["too_soon", "both_left"]
 
 
 def test_two_cups_come_to_be_shared():
