@@ -76,6 +76,14 @@ class HeadParameters(BidParameters, WorkspaceParameters):
         ge=1,
         le=600,
     )
+    table_dwell_s: float = setting(
+        0.8,
+        "How long the head rests on the table. The scene needs `appear_s` and two more frames of "
+        "the detector to find a new object.",
+        unit="s",
+        ge=0.1,
+        le=3,
+    )
     face_place: list[float] = setting(
         [],
         "Where in `arm_frame` to expect the partner's face until it is seen. Empty is 1.2 m "

@@ -29,12 +29,7 @@ from hri_active_inference.values import (
 from .table_watch import TableWatch, centre
 from .view import View
 
-_DWELL_NS = {
-    Purpose.TARGET: to_ns(0.5),
-    Purpose.TABLE: to_ns(0.5),
-    Purpose.BID: to_ns(0.3),
-    Purpose.FOLLOW: to_ns(0.4),
-}
+_DWELL_NS = {Purpose.TARGET: to_ns(0.5), Purpose.BID: to_ns(0.3), Purpose.FOLLOW: to_ns(0.4)}
 _REST_NS = to_ns(1.0)  # on the face, between two glances
 _URGENT_REST_NS = to_ns(0.4)  # enough for a camera to find the face again
 _FOLLOW_AFTER_NS = to_ns(0.3)
@@ -66,6 +61,7 @@ class HeadPolicy:
     ) -> None:
         self._parameters, self._random = parameters, random
         self._answer_ns = to_ns(parameters.response_s)
+        self._dwell_ns = _DWELL_NS | {Purpose.TABLE: to_ns(parameters.table_dwell_s)}
         self.view = View(eye, parameters.head_fov_deg)
         self._face_place = np.array(parameters.face_place or eye + _AHEAD_TO_FACE)
         self._table = _table_watch(parameters, eye)
@@ -116,7 +112,7 @@ class HeadPolicy:
         if turn and now_ns < turn.arrives_ns:
             return None
         if turn is None or turn.glance.purpose is not Purpose.FACE:
-            if turn and now_ns < turn.arrives_ns + _DWELL_NS[turn.glance.purpose]:
+            if turn and now_ns < turn.arrives_ns + self._dwell_ns[turn.glance.purpose]:
                 return None
             if turn:
                 self._table.note_picture(self.view, turn.point, now_ns)
@@ -199,7 +195,7 @@ class HeadPolicy:
     def _turn_to(self, point: Vectors, glance: Glance) -> Turn:
         turn_ns = self._turn_ns(self._turn.point if self._turn else self._table.middle, point)
         if glance.purpose is not Purpose.FACE and self._hides_partner(point):
-            away_ns = turn_ns + _DWELL_NS[glance.purpose] + self._turn_ns(point, self._face)
+            away_ns = turn_ns + self._dwell_ns[glance.purpose] + self._turn_ns(point, self._face)
             glance = replace(glance, hides_partner_ns=away_ns)
         self._turn = Turn(point, turn_ns, glance)
         return self._turn
