@@ -3,10 +3,20 @@
 import numpy as np
 import pytest
 from support.data import public_data
-from support.table import REST, STEP_S, Bench, at
+from support.table import EYES, LOST, REST, STEP_S, Bench, at
 
 from benchmarks import scene_takes_quality
-from hri_active_inference.values import Action, Intention, Outcome, Reach
+from hri_active_inference.session import limits
+from hri_active_inference.values import (
+    Action,
+    Agent,
+    Intention,
+    ObjectEvent,
+    Outcome,
+    Pose,
+    Reach,
+    Touch,
+)
 
 
 def actions(bench):
@@ -82,3 +92,37 @@ def test_no_recorded_touch_is_taken_for_leaving_the_cube(size_m):
     touches = scene_takes_quality.recorded(public_data("box-reaches"), size_m, trials=40)
     assert touches.missed == 0
     assert touches.told >= 0.97 * touches.made or size_m is None
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_whatever_happens_events_are_sound_and_nothing_is_left_behind(seed):
+    offers = ("lying", "appearances", "none")[seed % 3]
+    bench = Bench(seed, offers=offers, arm_count=1 + seed % 2, confirm_takes=seed < 3)
+    chance, places = bench.random, [at(y, x) for x in (0.4, 0.52) for y in (-0.15, 0.0, 0.15)]
+    bench.dropouts, bench.gaze = 0.1, {Agent.PARTNER: (EYES, at(0.0))}
+    for step in range(40):
+        name, place = chance.randrange(5), chance.choice(places)
+        match chance.randrange(7):
+            case 0 | 1:
+                bench.put(name, place, chance.choice(["cup", "saw"]))
+            case 2:
+                bench.things.pop(name, None)
+            case 3:
+                bench.move_hand(chance.choice([place, REST]), 0.4)
+            case 4:
+                bench.show(
+                    f"e{step % 8}", Pose(chance.choice(["", "base_link"]), place), 1, prior=1
+                )
+            case 5:
+                bench.unseen = {name} - bench.unseen
+            case 6:
+                bench.hands[1] = chance.choice([place, REST, LOST])
+        bench.run(chance.uniform(0.05, 0.7))
+        bench.table.objects()
+    bench.things, bench.hands = {}, {0: REST, 1: REST}
+    bench.run(12)
+    own = [event for event in bench.of(ObjectEvent) if not event.event_id.startswith("e")]
+    assert len({event.event_id for event in own}) == len(own)
+    assert not any(limits.event_fault(event) or event.rank > event.last_rank for event in own)
+    assert all(len(bench.of(Touch, event_id=e.event_id, who=Agent.PARTNER)) <= 1 for e in own)
+    assert (bench.table.open_events, bench.table.objects().objects) == (0, ())
