@@ -120,7 +120,9 @@ class LaidTable:
             _SEAT, lambda t: self._owners[t.object_id] is Agent.PARTNER, conditions.habits, seed
         )
         self._now_ns, self._steps, self._blink_steps = to_ns(100), 0, 0
-        self._table = scene.Table(TableParameters.pick(conditions.settings), "table")
+        self._table = scene.Table(
+            TableParameters.pick({"robot_carries": True, **conditions.settings}), "table"
+        )
         self._head = (
             TableHead(_ROBOTS_FACE, conditions.settings, seed) if conditions.has_head else None
         )
