@@ -65,12 +65,13 @@ def why_no_synchrony(view: View, config: Config) -> list[str]:
     source = windows_of(view.recording, config)
     allowance_ns = to_ns(synchrony_parameters(view.recording, config).gaze_allowance_s)
 
+    has_one_side = len(view.recording.gaze) == 1 and not view.recording.windows
+    has_one_side &= not view.recording.of(Look)
+
     def cause(end_ns: int | None) -> str:
         if source is None:
             return NO_GAZE
-        if len(view.recording.gaze) == 1 and not (
-            view.recording.windows or view.recording.of(Look)
-        ):
+        if has_one_side:
             return "only one side's gaze was recorded"
         window = None if end_ns is None else source(end_ns + allowance_ns)
         return _WHY_UNKNOWN.get(window.status, _NO_WINDOW) if window else _NO_WINDOW

@@ -1,6 +1,7 @@
 """Samples in, windows out: the one implementation behind the node, `evaluate` and `sliding`."""
 
-from math import isnan
+from math import isnan, nan
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,9 +45,7 @@ ROW = np.dtype(
         ("response", np.float64),
     ]
 )
-_UNKNOWN_ROW = np.array(
-    [tuple(NEVER if ROW[n].kind == "i" else np.nan for n in range(len(ROW)))], ROW
-)
+_UNKNOWN_ROW = np.array([tuple(NEVER if ROW[n].kind == "i" else nan for n in ROW.names or ())], ROW)
 Rows = NDArray[np.void]
 
 
@@ -182,25 +181,21 @@ class Engine:
     def _windows(self, first_ns: int, last_ns: int) -> list[Window]:
         count = (last_ns - first_ns) // self._hop_ns + 1
         rows = self.measure(first_ns + self._hop_ns * np.arange(count, dtype=np.int64))
-        windows = [
-            Window(
-                end - self._window_ns,
-                end,
-                end + self._allowance_ns,
-                self._hop_ns,
-                Status(status),
-                *measures,
-                partner_seen_ns=None if seen == NEVER else seen,
-                joint_attention=joint,
-                joint_lead=lead,
-                held=held,
-                response=response,
-                turned_away_ns=None if away == NEVER else away,
-            )
-            for end, status, *measures, seen, away, joint, lead, held, response in rows.tolist()
-        ]
+        windows = list(map(self._window, rows.tolist()))
         self._newest = windows[-1]
         return windows
+
+    def _window(self, row: tuple[Any, ...]) -> Window:
+        fields = dict(zip(ROW.names or (), row, strict=True))
+        for name in ("partner_seen_ns", "turned_away_ns"):
+            fields[name] = None if fields[name] == NEVER else fields[name]
+        end_ns, fields["status"] = fields["end_ns"], Status(fields["status"])
+        return Window(
+            start_ns=end_ns - self._window_ns,
+            closed_ns=end_ns + self._allowance_ns,
+            hop_ns=self._hop_ns,
+            **fields,
+        )
 
 
 @kernel

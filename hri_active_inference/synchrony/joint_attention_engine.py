@@ -228,7 +228,8 @@ def _record(history: Any, partners: Any, tick: int, keep: float) -> None:
 
 @inlined
 def _is_same(a: int, b: int) -> bool:
-    return (a == b) | (a == b & ~_INSTANCE) | (a & ~_INSTANCE == b)
+    is_same: bool = (a == b) | (a == b & ~_INSTANCE) | (a & ~_INSTANCE == b)
+    return is_same
 
 
 @inlined

@@ -113,6 +113,7 @@ def test_a_source_takes_its_name_settings_and_topics(graph):
         ("live config:=nowhere.yaml", "nowhere.yaml: no such config file"),
         ("live namespace:=my-lab", "my-lab"),
         ("robot simulated_arm:=yes", "simulated_arm:=yes must be true or false"),
+        ("robot simulated_arm:=true head:=true", "would move a real head"),
         ("robot trajectory_topic:=", "topic name must not be empty"),
         ("study roster:=roster.csv", "study_dir:=VALUE is required"),
         ("camera camera_fov_deg:=wide", "camera_fov_deg"),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hri_active_inference.control import topics
+from hri_active_inference.errors import HriError
 from hri_active_inference.experiment.topics import MIRROR
 
 from .description import Argument, Arguments, Launch, NodeDescription
@@ -29,6 +30,10 @@ def _robot(given: Arguments) -> list[NodeDescription]:
     }
     names, base_config = [name for name in _OPTIONAL_ROBOT_NODES if given.flag(name)], ""
     own: dict[str, dict[str, object]] = {}
+    if given.flag("head"):
+        if given.flag("simulated_arm"):
+            raise HriError("head:=true would move a real head; leave it out with simulated_arm")
+        names.append("head")
     if given.flag("simulated_arm"):
         # On topics of its own, so that nothing meant for it can reach a real arm.
         wiring = {topic: f"simulated_arm/{topic}" for topic in wiring}
@@ -184,6 +189,7 @@ LAUNCHES = {
             **dict.fromkeys(
                 _OPTIONAL_ROBOT_NODES, Argument("true", "false to leave this node out.")
             ),
+            "head": Argument("false", "true to move the robot's head; it needs no enabling."),
             "object_events": Argument("true", "false if you publish the events yourself."),
             "touches": Argument("true", "false if you publish the partner's touches yourself."),
             "scene": Argument(
