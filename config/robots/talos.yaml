@@ -8,7 +8,10 @@
     workspace_min: [0.38, -0.38, -0.35]
     workspace_max: [0.64, 0.38, -0.1]
     own_area: [0.22, 0.42, 0.56, 0.72, 0.22, -0.72, 0.56, -0.42]
-    # simulated_posture: [torso_2_joint=0.3]
+    simulated_posture: [torso_2_joint=0.3]
+    detector_width_deg: 58.0
+    detector_height_deg: 43.0
+    arm_count: 2
     # Speeds for the simulation. Start a real robot at the defaults.
     speed_share: 0.9
     joint_acceleration: 10.0

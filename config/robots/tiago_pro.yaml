@@ -8,7 +8,10 @@
     workspace_min: [0.5, -0.38, 0.67]
     workspace_max: [0.78, 0.38, 0.92]
     own_area: [0.38, 0.42, 0.7, 0.68, 0.38, -0.68, 0.7, -0.42]
-    # simulated_posture: [torso_lift_joint=0.33]
+    simulated_posture: [torso_lift_joint=0.33]
+    detector_width_deg: 58.0
+    detector_height_deg: 43.0
+    arm_count: 2
     # Speeds for the simulation. Start a real robot at the defaults.
     speed_share: 0.9
     joint_acceleration: 10.0

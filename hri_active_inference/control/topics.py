@@ -9,6 +9,7 @@ OTHER_HAND = "partner/other_hand"
 BUTTON = "partner/button"
 DETECTIONS = "detections"
 MARKERS = "markers"
+EMPTY_OWN_AREA = "empty_own_area"  # a service of the controller's
 HEARTBEATS = "watchdog/heartbeats"
 GUARDED = "watchdog/guarded"
 LOOK_AT = "look_at"

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import model_validator
 
 from .base import Parameters, setting
+from .simulation import LabelParameters
 
 MOST_TRIALS = 10_000  # of one session
 OBJECT_LISTS = ("easy_kitchen", "hard_kitchen", "easy_garage", "hard_garage")
@@ -86,7 +87,7 @@ class ProtocolParameters(TimingParameters):
         ]
 
 
-class TaskParameters(Parameters):
+class TaskParameters(LabelParameters):
     """Task node"""
 
     roster: str = setting(
@@ -99,7 +100,6 @@ class TaskParameters(Parameters):
     single_condition: Literal["human", "bot"] = setting(
         "human", "Who the partner is when there is no roster."
     )
-    label_simulated: bool = setting(False, "Label every event `simulated`, as in a rehearsal.")
     confirm_timeout_s: float = setting(
         20.0, "How long the task waits to hear from another node.", unit="s", ge=1, le=600
     )

@@ -76,3 +76,33 @@ class PlannerParameters(WorkspaceParameters, TableTopParameters, ArmParameters):
         if self.arm_task == "hand_over" and len(self.hand_over_point) != 3:
             raise ValueError("for hand_over, set hand_over_point to [x, y, z]")
         return self
+
+
+class HumanoidSimulationParameters(Parameters):
+    """Simulated humanoid"""
+
+    simulated_posture: list[str] = setting(
+        [], "Where joints stand that nothing drives, each as `name=position`, such as a torso's."
+    )
+    simulated_gaze_from: Literal["head_camera", "glasses"] = setting(
+        "head_camera",
+        "`head_camera`: the person's gaze is known only while the robot sees their face. "
+        "`glasses`: always.",
+    )
+    simulated_pace: float = setting(
+        1.0,
+        "With `use_sim_time` it publishes /clock, at up to this many times real time.",
+        gt=0,
+        le=100,
+    )
+    simulated_waits_for: list[str] = setting(
+        [], "Nodes that /clock waits for, so that results hold on a machine that is busy."
+    )
+    simulated_seed: int = setting(0, "Sets the layings, the person and the sensors' noise.", ge=0)
+    layings: int = setting(3, "How often the table is laid and cleared.", ge=1, le=1000)
+    laid_objects: int = setting(
+        8, "How many objects are laid. Every second one is the robot's.", ge=1, le=12
+    )
+    laying_timeout_s: float = setting(
+        90.0, "A laying ends after this long, whatever still lies there.", unit="s", gt=0, le=3600
+    )

@@ -32,6 +32,12 @@ class SimulationParameters(Parameters):
     simulated_rate_hz: float = setting(80.0, "Rate of simulated gaze.", unit="Hz", ge=20, le=1000)
 
 
+class LabelParameters(Parameters):
+    """Task node and scene node"""
+
+    label_simulated: bool = setting(False, "Label every event `simulated`, as in a rehearsal.")
+
+
 class PlayerParameters(Parameters):
     """Person node and bot node"""
 

@@ -10,11 +10,14 @@ from .base import Parameters, setting
 from .robot import DetectionParameters, TouchParameters
 from .scene import FollowParameters
 from .session import SessionParameters
+from .simulation import LabelParameters
 
 Value = TypeVar("Value")
 
 
-class TableParameters(FollowParameters, DetectionParameters, TouchParameters, SessionParameters):
+class TableParameters(
+    LabelParameters, FollowParameters, DetectionParameters, TouchParameters, SessionParameters
+):
     """Offers and takes"""
 
     offers: Literal["lying", "appearances", "none"] = setting(

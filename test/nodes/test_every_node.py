@@ -11,13 +11,14 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
 from rclpy.parameter import parameter_value_to_python
 from support.headset import StandInHeadset, made_up_rows
 from support.namespace import in_network_namespace
+from support.urdfs import config_of
 
 from hri_active_inference import nodes
 from hri_active_inference.nodes.tools.processes import module_of
 from hri_active_inference.parameters import find_config, load_config
 
 EVERY_NODE = {file.stem[: -len("_node")] for file in Path(nodes.__path__[0]).rglob("*_node.py")}
-WITH_A_TEST_OF_THEIR_OWN = {"camera_gaze", "lsl", "vive"}
+WITH_A_TEST_OF_THEIR_OWN = {"camera_gaze", "lsl", "simulated_humanoid", "vive"}
 SETTINGS = load_config(find_config(Path("simulated_arm"))) | {
     "monitor_port": 0,
     "robot_gaze_frame": "head",
@@ -54,6 +55,11 @@ def check_managed(graph, executable, settings):
 @pytest.mark.parametrize("executable", sorted(EVERY_NODE - WITH_A_TEST_OF_THEIR_OWN))
 def test_a_node_can_be_managed(graph, executable):
     check_managed(graph, executable, SETTINGS)
+
+
+def test_the_simulated_humanoid_can_be_managed(graph):
+    pytest.importorskip("mujoco", reason="needs the humanoid extra")
+    check_managed(graph, "simulated_humanoid", config_of("upper_body"))
 
 
 def test_the_camera_node_can_be_managed(graph):

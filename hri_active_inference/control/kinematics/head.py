@@ -14,7 +14,7 @@ from .urdf import UrdfError
 
 _HEAD = re.compile("head|neck", re.I)
 _CAMERAS = ("(rgb_|color).*optical", "optical", "camera.*link|camera$", "camera|eye|gaze")
-_OPTICAL = np.array([[0.0, -1, 0], [0, 0, -1], [1, 0, 0]])  # forward, left and up, as columns
+OPTICAL = np.array([[0.0, -1, 0], [0, 0, -1], [1, 0, 0]])  # forward, left and up, as columns
 _ALIGNED = 0.8  # the least cosine between a joint's axis and the direction that it stands for
 
 
@@ -71,7 +71,7 @@ def find_head(model: RobotModel, joints: Sequence[str] = (), camera: str = "") -
     camera = camera.lstrip("/") or next(likely, links[0])
     body, view = model.link(camera)
     if "optical" in camera:
-        view[:3, :3] = view[:3, :3] @ _OPTICAL
+        view[:3, :3] = view[:3, :3] @ OPTICAL
     else:
         upright = model.link_pose(model.configuration(), camera)[:3, :3]
         if upright[0, 0] < 0.5:  # its x is not forward, so take the base's axes

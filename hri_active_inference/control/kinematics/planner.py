@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
+from math import dist
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from hri_active_inference.control.plan import (
 )
 from hri_active_inference.control.workspace import point_text
 from hri_active_inference.errors import HriError
-from hri_active_inference.values import SceneObject, Vectors
+from hri_active_inference.values import ObjectState, SceneObject, Vectors
 
 from .grasps import Grasp, Upright, grasps, placed, raised, turned
 from .limb import Limb
@@ -43,6 +44,7 @@ class UrdfPlanner:
         self.robot, self._parameters = robot, robot.parameters
         self._limbs = {limb.name: limb for limb in robot.limbs}
         self._joints: dict[str, float] = {}
+        self.is_prepared = False
         # By arm: what its last plan puts down, and the arm's position as it does.
         self._placing: dict[str, tuple[Upright, Vectors]] = {}
         self._swept: dict[str, tuple[Plan, Boxes]] = {}
@@ -59,11 +61,16 @@ class UrdfPlanner:
                 self.robot.own_area.holds.append(thing)
                 del self._placing[name]
 
+    def unmeasured(self) -> list[str]:
+        """The joints of the torso whose positions it still needs."""
+        torso = (self.robot.model.joints[joint] for joint in self.robot.torso)
+        return [name for name in torso if name not in self._joints]
+
     def prepare(self) -> None:
         """Find the rest poses, which takes about a second unless the torso is where it was."""
-        torso = [self.robot.model.joints[joint] for joint in self.robot.torso]
-        if missing := [name for name in torso if name not in self._joints]:
+        if missing := self.unmeasured():
             raise HriError(f"joint_states has not reported {', '.join(missing)}")
+        self.is_prepared = True
         self.robot.stand(self._joints)
         for limb in self.robot.limbs:
             self.robot.rest(limb)
@@ -83,6 +90,7 @@ class UrdfPlanner:
 
     def plan(self, target: SceneObject, situation: Situation) -> Plan | None:
         self.check(target)
+        situation = _in_the_way(situation, target)
         thing, limbs = Upright.of(target, self.robot.table_z), []
         for limb in self._in_range(thing):
             if limb.name in situation.free:
@@ -101,6 +109,7 @@ class UrdfPlanner:
 
     def to_rest(self, arm: str, situation: Situation) -> Sequence[Move]:
         self.prepare()
+        situation = _in_the_way(situation)
         limb, start = self._limbs[arm], situation.positions[arm]
         rest = self.robot.rest(limb)
         if np.linalg.norm(start - rest) <= self._parameters.joint_tolerance:
@@ -241,6 +250,20 @@ class UrdfPlanner:
             f"no arm has a way to {point_text(thing.centre)} and on from there that is clear of "
             "the table, the other objects and the robot itself"
         )
+
+
+def _in_the_way(situation: Situation, *seen: SceneObject) -> Situation:
+    """Less what is in a hand, and what is only remembered where another object now stands."""
+    seen = (*seen, *(each for each in situation.objects if each.state is ObjectState.IN_VIEW))
+
+    def is_there(thing: SceneObject) -> bool:
+        return thing.state is ObjectState.IN_VIEW or not any(
+            dist(thing.pose.position, other.pose.position) < (min(thing.size) + min(other.size)) / 2
+            for other in seen
+        )
+
+    lying = [each for each in situation.objects if each.state is not ObjectState.HELD]
+    return replace(situation, objects=list(filter(is_there, lying)))
 
 
 def _carry(

@@ -89,7 +89,7 @@ class Robot:
 
     def _describe(self, number: int, limb: Limb) -> ArmDescription:
         given = self.parameters
-        for name in ("gripper_actions",):
+        for name in ("arm_controllers", "gripper_actions"):
             if len(getattr(given, name)) not in (0, len(self.limbs)):
                 raise ParameterError(f"{name} must name {len(self.limbs)}, the left one first")
         gripper = None
@@ -102,7 +102,8 @@ class Robot:
                 max_effort=given.gripper_effort,
                 joint=self.model.joints[limb.gripper.joint],
             )
-        controller = f"{limb.name}_controller"
+        usual = f"{limb.name}_controller"
+        controller = given.arm_controllers[number] if given.arm_controllers else usual
         return ArmDescription(
             limb.name, limb.joint_names, controller, given.joint_tolerance, gripper
         )

@@ -20,11 +20,10 @@ from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.health import Expect
 from hri_active_inference.nodes.common.run import run
+from hri_active_inference.parameters.humanoid import PlannerParameters, UrdfParameters
 from hri_active_inference.parameters.robot import (
-    ArmParameters,
     ControllerParameters,
     KeepAwayParameters,
-    WorkspaceParameters,
 )
 from hri_active_inference.values import ObjectState, Pose, Reach, SceneObjects, Touch
 
@@ -36,7 +35,7 @@ _DISCOVERY_S = 5.0
 
 
 class ControllerNodeSettings(
-    ControllerParameters, ArmParameters, KeepAwayParameters, WorkspaceParameters
+    ControllerParameters, PlannerParameters, UrdfParameters, KeepAwayParameters
 ):
     pass
 

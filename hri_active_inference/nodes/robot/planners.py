@@ -1,11 +1,17 @@
 """The planner that a controller's settings ask for."""
 
+import time
 from typing import Any
 from xml.etree import ElementTree
 
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import JointState
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 
 from hri_active_inference.control import topics
+from hri_active_inference.control.kinematics import require_humanoid_extra
+from hri_active_inference.control.kinematics.urdf import Urdf
 from hri_active_inference.control.plan import Planner
 from hri_active_inference.control.poses import load_poses
 from hri_active_inference.control.routes import TaughtRoutes
@@ -13,17 +19,64 @@ from hri_active_inference.control.workspace import Workspace
 from hri_active_inference.errors import HriError, ParameterError
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
+from hri_active_inference.parameters.humanoid import PlannerParameters, UrdfParameters
 from hri_active_inference.parameters.robot import ArmParameters, WorkspaceParameters
+
+_DESCRIPTION_S = 30.0
 
 
 def make_planner(node: ManagedNode) -> Planner:
-    """Call it from `configure`."""
+    """Call it from `configure`. Taught poses win over a URDF, which the head may need as well."""
+    given = PlannerParameters.pick(node.settings)
+    is_described = given.table_max or UrdfParameters.pick(node.settings).urdf
+    if is_described and not (given.poses_file or given.poses_files):
+        return _urdf_planner(node)
     return _taught_routes(node)
 
 
 def remapped_controller(node: ManagedNode) -> str:
     """The joint_trajectory_controller that the trajectory topic belongs to."""
     return str(node.resolve_topic_name(topics.TRAJECTORY).rpartition("/")[0])
+
+
+def _urdf_planner(node: ManagedNode) -> Planner:
+    require_humanoid_extra()
+    from hri_active_inference.control.kinematics.planner import UrdfPlanner
+    from hri_active_inference.control.kinematics.robot import Robot
+
+    planner = UrdfPlanner(Robot(_read_urdf(node), PlannerParameters.pick(node.settings)))
+
+    def on_joints(message: Any) -> None:
+        is_first = not planner.is_prepared
+        planner.measure(dict(zip(message.name, message.position, strict=False)))
+        if is_first and not planner.unmeasured():
+            planner.prepare()  # now, rather than in the first reach
+
+    def empty(request: Any) -> str:
+        planner.empty_own_area()
+        return "the own area is taken to be empty"
+
+    node.subscribe(topics.JOINT_STATES, on_joints, JointState, qos_profile_sensor_data)
+    node.serve(f"~/{topics.EMPTY_OWN_AREA}", Trigger, empty)
+    return planner
+
+
+def _read_urdf(node: ManagedNode) -> Urdf:
+    """The arms' joints decide what the node subscribes to, so it waits for the description."""
+    given = UrdfParameters.pick(node.settings)
+    if given.urdf:
+        return Urdf.load(given.urdf, given.package_dirs)
+    heard: list[Any] = []
+    subscription = node.subscribe(topics.ROBOT_DESCRIPTION, heard.append, String, wire.NEWEST)
+    deadline_s = time.monotonic() + _DESCRIPTION_S
+    while not heard and time.monotonic() < deadline_s:
+        time.sleep(0.05)
+        wire.drain(subscription)
+    name = subscription.topic_name
+    node.unsubscribe(subscription)
+    if not heard:
+        raise HriError(f"no URDF came on {name}; start robot_state_publisher first, or set urdf")
+    return Urdf(heard[0].data, given.package_dirs)
 
 
 def _taught_routes(node: ManagedNode) -> TaughtRoutes:

@@ -1,127 +1,121 @@
-"""A simulated person and a simulated arm settle who takes what, through the real nodes."""
+"""A simulated humanoid and a simulated person clear a table, through the real nodes."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
 
 from hri_active_inference.errors import HriError
-from hri_active_inference.evaluation.decisions import TrialRecord, join_trials
 from hri_active_inference.evaluation.recorded_settings import Config
-from hri_active_inference.experiment.status import FINISHED, TaskStatus
-from hri_active_inference.experiment.topics import TASK_STATUS
 from hri_active_inference.messages import topics
 from hri_active_inference.nodes.common import wire
-from hri_active_inference.parameters import groups, load_config
+from hri_active_inference.parameters import groups
 from hri_active_inference.parameters.config import Entry, values_for
-from hri_active_inference.resources import CONFIG_DIR
-from hri_active_inference.values import ObjectEvent, Outcome, Output
+from hri_active_inference.parameters.humanoid import HumanoidSimulationParameters
+from hri_active_inference.simulation.humanoid.laying import Laying
+from hri_active_inference.simulation.humanoid.layout import robot_config
+from hri_active_inference.simulation.humanoid.topics import LAYINGS, NODE
 
 from .private_graph import PrivateGraph
 
-_NODES = (
-    "synchrony",
-    "inference",
-    "controller",
-    "simulated_arm",
-    "touches",
-    "person",
-    "task",
-    "monitor",
-    "recorder",
-)
-_SCENE = {
+_IN_THE_LOOP = ("scene", "synchrony", "inference", "controller", "head")
+_SETTINGS = {
     "label_simulated": True,
-    "publish_self_gaze": True,
-    "person_reports": "hand",
+    "person_lapse": 0.0,
     "monitor_port": 0,
-    # Nine processes may share a small machine, and no real arm depends on these watchdogs.
-    "heartbeat_timeout_s": 1.5,
-    "arm_timeout_s": 1.5,
-    "arm_lag_s": 1.5,
-    "trajectory_horizon_s": 2.5,
-    "hand_timeout_s": 1.5,
+    "simulated_waits_for": list(_IN_THE_LOOP),
+    # Simulated time waits for a node that is held up, but these watchdogs run on steady time.
+    "heartbeat_timeout_s": 5.0,
+    "arm_timeout_s": 5.0,
+    "arm_lag_s": 5.0,
+    "trajectory_horizon_s": 8.0,
 }
-# For each node, its outputs and how many must hear them before the first trial.
-_LISTENERS = {
-    "task": {topics.OBJECT_EVENTS: 5},
-    "inference": {topics.INTENTIONS: 3, topics.OUTCOMES: 3},
-    "controller": {topics.TOUCHES: 4, topics.REACHES: 3},
-    "touches": {topics.TOUCHES: 4},
-}
+_SLOWEST = 20  # a laying may take this many times its simulated time
+
+
+class Take(NamedTuple):
+    object_id: str
+    owner: str
+    taken_by: str
 
 
 class Demo:
-    """Starts the closed loop in `graph`, recording to `bag`.
+    """Starts the closed loop in `graph`, on simulated time. With a `bag`, it is recorded and shown.
 
-    `config` is for all nodes. The `entries` of its file also give single nodes their own values.
+    `robot` is a known robot's name, or a URDF's path. `config` is for all nodes. The `entries` of
+    its file also give single nodes their own values.
     """
 
     def __init__(
-        self, graph: PrivateGraph, bag: Path, config: Config, entries: Sequence[Entry] = ()
+        self,
+        graph: PrivateGraph,
+        robot: str,
+        bag: Path | None,
+        config: Config,
+        entries: Sequence[Entry] = (),
     ) -> None:
         self._graph = graph
-        self._events: list[ObjectEvent] = []
-        self._outputs: list[Output] = []
-        self._closed: list[str] = []  # trials that have closed and are yet to be given out
-        self._task = TaskStatus()
-        settings: dict[str, Any] = {}
-        for name in ("tabletop", "simulated_arm"):
-            settings |= load_config(CONFIG_DIR / f"{name}.yaml")
+        self.layings: list[Laying] = []  # those that have ended
+        self._present: Laying | None = None
+        settings = robot_config(robot, dict(config)) | _SETTINGS
         # Whatever the config says, a simulated person's habits go in nobody's belief file.
-        private = {"bag": str(bag.absolute()), "beliefs_dir": str(graph.home)}
+        fixed = {"beliefs_dir": str(graph.home), "use_sim_time": True, "urdf": settings["urdf"]}
+        fixed["bag"] = str(bag.absolute()) if bag else ""
         declared = {name for group in groups() for name in group.model_fields}
-        ours = [entry for entry in entries if entry.name in declared]  # not `use_sim_time`
-        self._nodes = {}
-        for name in _NODES:
-            own = values_for(f"/{name}", ours)
-            self._nodes[name] = graph.start(
-                name, {**settings, **_SCENE, **own, **config, **private}
-            )
-        graph.subscribe_values(topics.OBJECT_EVENTS, self._events.append)
-        graph.subscribe_values(topics.INTENTIONS, self._outputs.append)
-        graph.subscribe_values(topics.OUTCOMES, self._on_outcome)
-        graph.subscribe(TASK_STATUS, self._on_task_status, String, wire.NEWEST)
+        ours = [entry for entry in entries if entry.name in declared]
+        given = {
+            name: {**settings, **values_for(f"/{name}", ours), **config, **fixed}
+            for name in (NODE, *_IN_THE_LOOP, *(("monitor", "recorder") if bag else ()))
+        }
+        self._simulation = HumanoidSimulationParameters.pick(given[NODE])
+        self._nodes = {name: graph.start(name, values) for name, values in given.items()}
+        graph.subscribe(LAYINGS, self._on_layings, String, wire.NEWEST)
 
     def wait_ready(self) -> str:
-        """Returns the live monitor's address."""
+        """Returns the live monitor's address, if there is one."""
         graph, nodes = self._graph, self._nodes
         graph.wait_active(*nodes.values())
-        for name, listeners in _LISTENERS.items():
-            for topic, count in listeners.items():
-                graph.wait_heard(nodes[name], topic, by=count)
+        for node in nodes.values():
+            for topic in filter(topics.find, graph.status(node).topics):
+                graph.wait_heard(node, topic, by=graph.node.count_subscribers(topic))
         graph.wait_ready(*nodes.values())
-        return str(graph.status(nodes["monitor"]).url)
+        return str(graph.status(nodes["monitor"]).url) if "monitor" in nodes else ""
 
-    def trials(self) -> Iterator[TrialRecord]:
-        """Run the session, and give each trial as it closes. The bag is whole afterwards."""
-        graph = self._graph
+    def run(self) -> Iterator[Take | Laying]:
+        """Give each take, and each laying as it ends. The bag is whole afterwards."""
         self._ask("/controller/enable", SetBool, data=True)
-        self._ask("/task/start", Trigger)
+        self._ask(f"/{NODE}/begin", Trigger)
+        for number in range(self._simulation.layings):
+            yield from self._takes(number)
+            yield self.layings[number]
+        if "recorder" in self._nodes:
+            self._graph.stop(self._nodes["recorder"])
+
+    def _takes(self, number: int) -> Iterator[Take]:
+        given = 0
+
+        def takes() -> list[Take]:
+            laying = self.layings[number] if number < len(self.layings) else self._present
+            taken = laying.taken_by.items() if laying else ()
+            return [Take(name, laying.owners[name], who) for name, who in taken if laying]
 
         def is_over() -> bool:
-            outcomes = sum(isinstance(value, Outcome) for value in self._outputs)
-            return bool(self._task.result) and outcomes >= len(self._events)
+            return number < len(self.layings)
 
-        while self._closed or not is_over():
-            graph.wait(lambda: self._closed or is_over(), "the next trial")
-            while self._closed:
-                event_id = self._closed.pop(0)
-                yield from join_trials(
-                    self._events, [value for value in self._outputs if value.event_id == event_id]
-                )
-        if self._task.result != FINISHED:
-            raise HriError(f"the session was cut short: {self._task.result}")
-        graph.stop(self._nodes["recorder"])
+        simulation = self._simulation
+        patience_s = _SLOWEST * simulation.laying_timeout_s / min(simulation.simulated_pace, 1)
+        while not is_over() or takes()[given:]:
+            self._graph.wait(lambda: takes()[given:] or is_over(), "the next take", patience_s)  # noqa: B023
+            yield from (news := takes()[given:])
+            given += len(news)
 
-    def _on_outcome(self, outcome: Outcome) -> None:
-        self._outputs.append(outcome)
-        self._closed.append(outcome.event_id)
-
-    def _on_task_status(self, message: String) -> None:
-        self._task = TaskStatus.parse(message.data)
+    def _on_layings(self, message: String) -> None:
+        report = json.loads(message.data)
+        self.layings = [Laying(**laying) for laying in report["ended"]]
+        self._present = report["present"] and Laying(**report["present"])
 
     def _ask(self, service: str, kind: Any, **request: Any) -> None:
         answer = self._graph.call(service, kind, **request)

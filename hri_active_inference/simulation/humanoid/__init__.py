@@ -1,0 +1,1 @@
+"""A humanoid and a person at a table, in MuJoCo. It needs the `humanoid` extra."""
