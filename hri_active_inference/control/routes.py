@@ -119,7 +119,7 @@ def _near(place: Place, move: Move) -> Move:
 
 def _distance_to_leg(point: Vectors, start: Vectors, end: Vectors) -> float:
     leg, offset = end - start, point - start
-    share = min(max(offset @ leg / max(leg @ leg, 1e-12), 0), 1)
+    share = np.clip(offset @ leg / max(float(leg @ leg), 1e-12), 0, 1)
     return dist(offset, share * leg)
 
 

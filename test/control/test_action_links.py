@@ -64,11 +64,8 @@ def test_a_parallel_gripper_is_sent_its_joint(graph):
     link = connect(graph, "parallel", action_codecs.parallel_gripper_codec("finger"))
     goal = link.send(GripCommand(0, 20))
     graph.wait(lambda: not goal.is_open, "the result")
-    assert (asked[0].name, list(asked[0].position), list(asked[0].effort)) == (
-        ["finger"],
-        [0],
-        [20],
-    )
+    (command,) = asked
+    assert [*command.name, *command.position, *command.effort] == ["finger", 0, 20]
     assert goal.result == GripResult(0.03, True, False)
 
 
