@@ -161,9 +161,15 @@ def _judged(trials: pd.DataFrame) -> pd.DataFrame:
     return known.assign(correct=(known["self_touched"] == 1) == (known["owner"] == "self"))
 
 
+def _with_a_human(trials: pd.DataFrame) -> pd.DataFrame:
+    """The condition of that name, or else all in which the partner is a person."""
+    named = trials["condition"] == HUMAN
+    return trials[named if named.any() else trials["partner_kind"] == HUMAN]
+
+
 def judged_with_a_human(trials: pd.DataFrame) -> pd.DataFrame:
-    known = _judged(trials)
-    return known[(known["condition"] == HUMAN) & (known["difficulty"] != "") & ~known["robot"]]
+    known = _judged(_with_a_human(trials))
+    return known[(known["difficulty"] != "") & ~known["robot"]]
 
 
 def accuracy_deviations(trials: pd.DataFrame) -> pd.DataFrame:
@@ -174,10 +180,12 @@ def accuracy_deviations(trials: pd.DataFrame) -> pd.DataFrame:
     """
     known, human = _judged(trials), judged_with_a_human(trials)
     if human.empty:
-        raise NotComputed("it needs `human` sessions with the labels `owner` and `difficulty`")
+        raise NotComputed(
+            "it needs sessions of two people, with the labels `owner` and `difficulty`"
+        )
     alone = known[~known["paired"]].groupby("object_id")["correct"].mean()
     population = alone.combine_first(human.groupby("object_id")["correct"].mean())
-    sessions = trials[trials["condition"] == HUMAN].groupby(["recording", "agent"])
+    sessions = _with_a_human(trials).groupby(["recording", "agent"])
     period = sessions.cumcount() * _PERIODS // sessions["event_id"].transform("size") + 1
     human = human.assign(
         deviation=human["correct"] - human["object_id"].map(population), period=period

@@ -65,6 +65,7 @@ def test_planted_effects_are_found_under_any_names(study):
     findings = " ".join(evaluation.findings)
     assert "reaction time fell from one session to the next" in findings
     assert "reaction time rose with age" in findings
+    assert set(result_table(out, "deviations")["difficulty"]) == {"plain", "tricky"}
     right = row_of(out, "behaviour", condition="far", difficulty="tricky", outcome="correct")
     assert (right["mean"], right["base_rate"], right["n_trials"]) == (1, 0.5, 48)
 

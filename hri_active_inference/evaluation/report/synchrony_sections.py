@@ -151,7 +151,7 @@ def paper_tests(analysis: Analysis) -> Section:
         result = f"F({row['df']:.0f}, {row['df_error']:.0f}) = {number(row['statistic'], 2)}"
         rows.append(
             [
-                Cell(f"Brown–Forsythe: {row['term']}", "spread of accuracy; human condition"),
+                Cell(f"Brown–Forsythe: {row['term']}", "spread of accuracy with a human partner"),
                 f"{result}, {p_is(row['p'])}",
                 paper.BROWN_FORSYTHE[row["term"]],
             ]
