@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+UV := .venv-uv/bin/uv
 # Nothing started here can reach, or be reached from, another machine.
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 # Containers often set this, and each node that is started would then compile all that it imports.
@@ -30,7 +31,7 @@ lint: .venv/installed lint-pages
 
 ifeq ($(shell command -v npm),)
 lint-pages:
-	@echo "The pages are not checked: npm is missing (sudo apt install npm)." >&2
+	@echo "The pages are not checked: npm is missing; install Node.js 26." >&2
 else
 lint-pages: node_modules/.installed
 	node_modules/.bin/tsc
@@ -50,12 +51,18 @@ docs: .venv/installed
 bench: .venv/installed
 	$(BIN)/python -m benchmarks
 
-.venv/installed: $(BUILD_INPUTS)
+$(UV):
+	$(PYTHON) -m venv .venv-uv
+	.venv-uv/bin/pip install --quiet uv
+
+# ROS 2 has no wheels for a later Python than .python-version, which uv finds or else downloads.
+.venv/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv --quiet --clear --seed .venv
+
+.venv/installed: .venv/pyvenv.cfg $(BUILD_INPUTS)
 	@command -v $(CXX) >/dev/null || { echo "Building the ROS 2 messages needs a C++ compiler." \
 	  "On Debian or Ubuntu: sudo apt install build-essential python3-dev python3-venv" >&2; exit 1; }
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]' \
+	$(UV) pip install --quiet --python $(BIN)/python --editable '.[dev]' \
 	  --reinstall-package hri-active-inference
 	touch $@
 

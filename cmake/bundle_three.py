@@ -32,7 +32,7 @@ def bundle(npm: str, target: Path) -> None:
 def main(package: Path) -> None:
     without = "The 3D scene is left out, and all else works"
     if (npm := shutil.which("npm")) is None:
-        print(f"{without}: npm is missing (`sudo apt install npm`).", file=sys.stderr)
+        print(f"{without}: npm is missing; install Node.js 26.", file=sys.stderr)
         return
     try:
         bundle(npm, package / BUNDLE)

@@ -132,7 +132,7 @@ def test_from_a_wheel(wheel_prefix, tmp_path):
     assert_every_node_imports(wheel_prefix)
 
 
-@pytest.mark.parametrize(("version", "numpy"), [(LEAST_PYTHON, "1"), ("3.13", "2")])
+@pytest.mark.parametrize(("version", "numpy"), [(LEAST_PYTHON, "1"), ("3.14", "2")])
 def test_from_a_git_url(source, tmp_path, version, numpy):
     install = f"{UV} pip install git+{source.as_uri()} 'numpy=={numpy}.*'"
     shell(new_environment(python(version)) + install + OFFLINE_JOB + LIVE_JOB, tmp_path)
@@ -148,7 +148,7 @@ def test_with_the_least_version_of_each_requirement(source, tmp_path):
     # Exact pins, as uv's lowest-direct resolution would pass over a bound that cannot be installed.
     install = f"""
     {UV} pip install --editable 'clone[camera,lsl,vive]' {" ".join(least)} \\
-        hypothesis psutil 'pytest<9' pytest-timeout
+        hypothesis psutil pytest pytest-timeout
     """
     tests = "pytest clone/test/devices/test_lsl_*.py clone/test/devices/test_camera.py\n"
     if (models := Path(sys.prefix, "face_models")).exists():
@@ -176,14 +176,11 @@ def test_on_kilted(source, tmp_path):
 
 
 def test_with_no_ros(source, tmp_path):
-    """As on Windows, macOS or ARM, where no ROS 2 wheel matches."""
-    install = f"""
-    {UV} pip install setuptools -r {source}/requirements.txt
-    {UV} pip install --no-deps --no-build-isolation git+{source.as_uri()}
-    """
+    """No ROS 2 wheel matches the latest Python, just as none matches Windows, macOS or ARM."""
+    install = new_environment(python("3.15")) + f"{UV} pip install git+{source.as_uri()}"
     live = ("replay study/pair01_human --out live", "demo", "doctor", "run live")
     refusals = "".join(f"if hri-aif {command} 2>&1; then exit 1; fi\n" for command in live)
-    said = shell(new_environment() + install + OFFLINE_JOB + refusals, tmp_path)
+    said = shell(install + OFFLINE_JOB + refusals, tmp_path)
     assert_offline_job_done(tmp_path)
     assert said.count("runs live and needs ROS 2") == len(live)
     assert "Traceback" not in said

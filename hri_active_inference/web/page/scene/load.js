@@ -1,8 +1,8 @@
 // The way into the 3D scene for a page that must also open where three.js was not bundled.
 
 export const NO_BUNDLE =
-  "The 3D scene needs three.js, and this install was built without it. Install npm " +
-  "(sudo apt install npm), then install the package again, or run “make web” in a clone.";
+  "The 3D scene needs three.js, and this install was built without it. Install Node.js 26 " +
+  "with npm, then install the package again, or run “make web” in a clone.";
 export const NO_WEBGL =
   "The 3D scene needs WebGL. Turn on hardware acceleration, or use another browser.";
 
