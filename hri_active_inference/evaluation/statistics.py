@@ -60,7 +60,7 @@ def mean_of_pairs(differences: "pd.Series[float]") -> Row:
     need_pairs(len(values))
     if np.ptp(values) < _NO_SPREAD:
         raise NotComputed("the difference is the same in every pair")
-    row = _t_row(stats.ttest_1samp(values, 0), values.mean(), len(values))
+    row = _t_row(stats.ttest_1samp(values, 0), float(values.mean()), len(values))
     return row | {"effect_size": values.mean() / values.std(ddof=1)}
 
 

@@ -137,4 +137,4 @@ def _zigzags(directions: Vectors) -> bool:
 def _has_other_sensors(valid: NDArray[np.bool_], groups: list[Rows]) -> bool:
     """One group has all the gaze, and the others have most of the rows that lack it."""
     with_gaze = [rows for rows in groups if valid[rows].any()]
-    return len(with_gaze) == 1 and (~valid[with_gaze[0]]).sum() < (~valid).sum() / 2
+    return len(with_gaze) == 1 and bool((~valid[with_gaze[0]]).sum() < (~valid).sum() / 2)

@@ -53,7 +53,7 @@ def test_no_line_is_drawn_across_time_with_no_samples(gap_s):
     recording = human_session()
     start_ns = recording.events[3].stamp_ns
     gapped = with_gaze_only(recording, lambda t: (t < start_ns) | (t > start_ns + to_ns(gap_s)))
-    traces = session_traces(own_view(gapped), SynchronyParameters())
+    traces = session_traces(own_view(gapped), {}, SynchronyParameters())
     time_s, middle_s = traces.gaze[Agent.PARTNER].time_s, traces.spans[3, 0] + gap_s / 2
     assert not ((time_s[:-1] < middle_s) & (time_s[1:] > middle_s)).any()
     assert np.nanmin(time_s) < middle_s < np.nanmax(time_s)

@@ -45,7 +45,7 @@ class Axis(NamedTuple):
         return cls(label, -_PAD, 1 + _PAD, (0, 0.5, 1))
 
     def place(self, values: ArrayLike) -> Vectors:
-        return np.divide(np.asarray(values, float) - self.low, self.high - self.low)
+        return (np.asarray(values, np.float64) - self.low) / (self.high - self.low)
 
 
 def _tick_text(value: float) -> str:

@@ -187,7 +187,7 @@ def _tidy(bag: Bag, stream: GazeStream, agent: Agent) -> GazeStream:
 def _refuse_loop(stamps: Stamps, what: str) -> None:
     if (at := clocks.restart(stamps)) is not None:
         raise HriError(
-            f"the stamps of {what} jump back from {to_seconds(stamps[:at].max()):.3f} s to "
+            f"the stamps of {what} jump back from {to_seconds(int(stamps[:at].max())):.3f} s to "
             f"{to_seconds(stamps[at]):.3f} s at message {at + 1}, as when a loop or a restarted "
             "clock is recorded; split the bag there"
         )

@@ -16,6 +16,7 @@ from hri_active_inference.text_encodings import NOT_TEXT, SAMPLE_BYTES, encoding
 MAX_LINE = 1_000_000  # characters
 MAX_EXPANSION = 100  # the most repetitive real export that was tried unpacks 12-fold
 _ALWAYS_UNPACKED = 4_000_000  # bytes
+_PACKED_STEP = 8192  # bytes
 
 
 @contextmanager
@@ -78,11 +79,21 @@ class _Counted(io.FileIO):
         return count
 
 
+class _InSmallSteps(io.RawIOBase):
+    """Keeps gzip from reading far ahead, which would count as packed bytes that were used."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def read(self, size: int = -1) -> bytes:
+        return self._file.read(min(size, _PACKED_STEP))
+
+
 class _Unpacked(io.RawIOBase):
     """A gzip file that is refused as soon as it has grown too much."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._packed, self._unpacked = file, gzip.GzipFile(fileobj=file)
+        self._packed, self._unpacked = file, gzip.GzipFile(fileobj=_InSmallSteps(file), mode="rb")
 
     def readable(self) -> bool:
         return True
