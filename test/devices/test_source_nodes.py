@@ -265,8 +265,12 @@ def test_the_camera_node_takes_large_images_from_either_kind_of_publisher(graph,
 
     graph.wait_active(node)
     graph.wait(is_heard, "a first image")
-    (reader,) = graph.node.get_subscriptions_info_by_topic("image")
-    assert reader.qos_profile.reliability == qos.reliability
+
+    def has_matched():
+        readers = graph.node.get_subscriptions_info_by_topic("image")
+        return [reader.qos_profile.reliability for reader in readers] == [qos.reliability]
+
+    graph.wait(has_matched, "one reader that is as reliable as the publisher")
     for _ in range(15 if qos is wire.RELIABLE else 0):  # and then not one is lost
         graph.wait(partial(stamps.__contains__, send()), "the image's sample")
 

@@ -72,7 +72,8 @@ def test_a_study_restarts_its_recorder_and_ends_with_its_task(graph):
         assert set(nodes) == {f"/study/{name}" for name in names.split()}
         assert study.parameter("/study/mirror/inference", "role") == "shadow"
         os.kill(nodes["/study/recorder"], signal.SIGKILL)
-        study.wait(lambda: "was ended" in study.output, "a report")
+        study.wait(lambda: study.output.count("/study/recorder is starting") == 2, "a restart")
+        assert "/study/recorder was ended" in study.output
         assert study.nodes()["/study/recorder"] != nodes["/study/recorder"]
         os.kill(nodes["/study/task"], signal.SIGTERM)
         assert study.exit_code() == 0

@@ -15,6 +15,7 @@ from hri_active_inference.recordings import Recording
 from hri_active_inference.session.belief_store import BeliefStore
 from hri_active_inference.session.live import LiveSession
 from hri_active_inference.stamps import to_ns
+from hri_active_inference.synchrony import Status, Window
 from hri_active_inference.values import (
     Action,
     Agent,
@@ -138,7 +139,10 @@ def test_what_it_publishes_is_enough_to_do_the_same_offline(tmp_path_factory, mo
     run.wait(60)
     run.live.close()
     others = [v for v in run.log if not isinstance(v, ObjectEvent | Touch | Intention | Outcome)]
-    recording = Recording(events=run.of(ObjectEvent), touches=run.of(Touch), other_inputs=others)
+    long_ago = [Window(0, 1, 1, 1, Status.MISSING)]  # or synchrony would be measured from the looks
+    recording = Recording(
+        events=run.of(ObjectEvent), touches=run.of(Touch), other_inputs=others, windows=long_ago
+    )
     trials = decide(recording, {}).trials
 
     def timeless(values):
