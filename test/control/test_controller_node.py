@@ -26,13 +26,15 @@ def cell(shared_cell):
 
 
 def test_a_reach_arrives_reports_its_touch_and_teaches(cell):
-    decision = cell.show(NEAR, duration_s=2.0)
+    earlier = set(cell.goals)
+    decision = cell.show(NEAR, duration_s=4.0)
     assert cell.ending(decision).state is ReachState.COMPLETED
     assert cell.first(cell.touches, decision.event_id).who is Agent.SELF
     assert cell.first(cell.outcomes, decision.event_id).self_touched
     cell.wait_home()
     assert max(state.position[1] for state in cell.joint_states) < 0.31
-    assert len(cell.goals) == 2  # out, and back
+    cell.graph.wait(lambda: len(cell.goals - earlier) >= 2, "the goals' status")
+    assert len(cell.goals - earlier) == 2  # out, and back
     assert cell.graph.diagnostic(cell.nodes["simulated_arm"], "count refused") is None
 
 
@@ -111,7 +113,7 @@ def test_the_watchdog_stops_the_arm_of_a_controller_that_hangs_which_then_goes_o
     finally:
         controller.process.send_signal(signal.SIGCONT)
     assert cell.joint_states[-1].position[0] < 11
-    assert "has fallen silent" in controller.log
+    cell.graph.wait(lambda: "its arms' goals were cancelled" in controller.log, "the warning")
     cell.graph.wait(lambda: cell.velocity[0] > 0.1, "the arm to go on")
     cell.send_touch(Touch(cell.graph.now_ns(), decision.event_id, Agent.PARTNER))
     assert "touched" in cell.ending(decision).detail

@@ -90,9 +90,14 @@ def test_the_example_touches_an_object_and_is_stopped_when_the_controller_is_kil
     with Launched(graph, sys.executable, ROOT / "examples/pick_skill.py"):
         cell.bring_up()
         assert cell.ending(cell.show(NEAR)).state is ReachState.COMPLETED
-        touching = POSES.places["left"].path[-1]
-        assert min(dist(state.position, touching) for state in cell.joint_states) < 0.02
+        touching, home = POSES.places["left"].path[-1], POSES.home
+        graph.wait(
+            lambda: any(dist(state.position, touching) < 0.02 for state in cell.joint_states),
+            "the arm at the object",
+        )
+        graph.wait(lambda: dist(cell.joint_states[-1].position, home) < 0.002, "its return")
 
+        cell.set_slider(0.1)  # so that a slow test still finds the arm on its way
         decision = cell.show(NEAR, duration_s=60)
         cell.first(cell.reaches, decision.event_id)
         graph.wait(lambda: cell.velocity[0] > 0, "the arm to set off")

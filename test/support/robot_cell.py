@@ -5,6 +5,7 @@ from math import dist
 
 import yaml
 from action_msgs.msg import GoalStatusArray
+from control_msgs.msg import JointTrajectoryControllerState, SpeedScalingFactor
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
 
@@ -26,10 +27,10 @@ _POSES = {
         "far": {"position": list(FAR.position), "path": [[12, 0], [12, 12], [0, 12]]},
     },
 }
-# A busy machine must not trip the watchdogs.
+# A busy machine must not trip the timeouts, nor a hang that is just long enough for the watchdog.
 PATIENT = {
-    "heartbeat_timeout_s": 1.5,
-    "arm_timeout_s": 1.5,
+    "heartbeat_timeout_s": 4.0,
+    "arm_timeout_s": 4.0,
     "arm_lag_s": 5.0,
     "trajectory_horizon_s": 3.0,
     "intention_age_s": 20.0,
@@ -53,6 +54,14 @@ class Cell:
         status = f"joint_trajectory_controller/{topics.FOLLOW_TRAJECTORY}/_action/status"
         graph.subscribe(status, self._on_goals, GoalStatusArray, wire.NEWEST)
         self.joint_states = graph.collect(topics.JOINT_STATES, JointState, 100)
+
+    def set_slider(self, factor):
+        """Return once the arm's controller reports it."""
+        graph, name = self.graph, "joint_trajectory_controller/"
+        states = graph.collect(name + topics.CONTROLLER_STATE, JointTrajectoryControllerState, 1)
+        slider = graph.publisher(name + topics.SPEED_SCALING, SpeedScalingFactor, wire.NEWEST)
+        slider.publish(SpeedScalingFactor(factor=factor))
+        graph.wait(lambda: states and states[-1].speed_scaling_factor == factor, "the slider")
 
     def _on_goals(self, message):
         self.goals |= {bytes(status.goal_info.goal_id.uuid) for status in message.status_list}

@@ -90,6 +90,7 @@ class TrajectoryLink:
         planner = make_planner(node)
         self.watchdog = WatchdogLink(node)
         self._active_s: dict[str, float] = {}  # when each controller last published its state
+        self._measured_s: dict[str, float] = {}  # and when its joints were last reported
         self._stamps_ns: dict[str, int] = {}  # of each arm's last joint state
         self._arms = {each: self._arm(each, keep_away) for each in planner.arms}
         self.limbs = Arms(planner, list(self._arms.values()))
@@ -142,10 +143,9 @@ class TrajectoryLink:
         return Gripper(description, action, self._parameters.gripper_timeout_s)
 
     def _inactivity(self, controller: str) -> str:
-        if (
-            time.monotonic() - self._active_s.get(controller, -inf)
-            <= self._parameters.arm_timeout_s
-        ):
+        """Only while the joint states go on: when both end, it is the driver that has."""
+        silent_s = self._measured_s.get(controller, inf) - self._active_s.get(controller, -inf)
+        if silent_s <= self._parameters.arm_timeout_s:
             return ""
         return f"{controller} is not active: it publishes no {topics.CONTROLLER_STATE}"
 
@@ -159,6 +159,7 @@ class TrajectoryLink:
             is_repeat = stamp_ns and stamp_ns == self._stamps_ns.get(arm.name)
             if not is_repeat and all(joint in positions for joint in description.joints):
                 self._stamps_ns[arm.name] = stamp_ns
+                self._measured_s[description.controller] = time.monotonic()
                 arm.joints.measure(np.array([positions[j] for j in description.joints]), now)
 
 

@@ -150,13 +150,15 @@ class ControllerNode(ManagedNode):
         return "disabled: the arm stays where it is"
 
     def _tick(self) -> None:
+        # Read first, so that no input is taken for silent that came while this tick was held up.
+        steady_ns = time.monotonic_ns()
         is_busy = self._controller.open_reaches > 0 or self._controller.is_moving
         if is_busy:
             for subscription in list(self.subscriptions):
                 wire.drain(subscription)
         if self._link.watchdog:
             self._link.watchdog.beat(armed=is_busy)
-        self._controller.tick(self._now())
+        self._controller.tick(Now(self.now_ns(), steady_ns))
 
     def _report(self, value: Reach | Touch) -> None:
         (self._touches if isinstance(value, Touch) else self._reaches).publish(encode(value))
