@@ -12,6 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ENTRY = ROOT / "hri_active_inference/web/page/scene/three.js"
 BUNDLE = "web/built/three.js"
+# Its package holds no licence file.
+URDF_LOADER = b"\nurdf-loader: (c) 2020 California Institute of Technology, Apache License 2.0\n"
 PATIENCE_S = 300
 
 
@@ -24,7 +26,7 @@ def bundle(npm: str, target: Path) -> None:
         for words in (install, build):
             command = [npm, "--loglevel=error", *words.split()]
             subprocess.run(command, cwd=folder, check=True, timeout=PATIENCE_S)
-        licence = Path(folder, "node_modules/three/LICENSE").read_bytes()
+        licence = Path(folder, "node_modules/three/LICENSE").read_bytes() + URDF_LOADER
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(b"/*!\n" + licence + b"*/\n" + Path(folder, "out.js").read_bytes())
 

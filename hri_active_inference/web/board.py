@@ -1,142 +1,116 @@
-"""All that the page shows. Times are steady seconds."""
+"""All that the monitor shows but the 3D scene. Times are steady seconds, unless they are stamps."""
 
-from collections import deque
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from math import nan
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator, Mapping
+from math import isnan, nan
+from typing import Any
 
-from hri_active_inference import inference
-from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.synchrony import Status, Window
 from hri_active_inference.synchrony.own_axes import OwnAxes
-from hri_active_inference.values import Action, Agent, Intention, Outcome, Reach, Settings
+from hri_active_inference.values import Agent, Settings, TouchSensing
 
-from .traces import GazeTrace, Trace, number
+from . import faults
+from .faults import Fault, NodeHealth, Nodes
+from .ledger import Ledger, News
+from .traces import GazeTrace, Trace
+from .words import NO_SYNCHRONY, two_places
 
-MAX_ROWS = 100  # of each table; the ones that changed longest ago make room
-_RECENT_SHOWINGS = 10
-_NODE_STALE_S = 3.0
-
-Row = TypeVar("Row")
-
-
-class NodeHealth(NamedTuple):
-    level: str  # "ok", "warn", "error" or "stale"
-    message: str
-    figures: Mapping[str, str]
-
-
-@dataclass
-class _Object:
-    beliefs: Mapping[str, float]
-    takers: deque[str] = field(default_factory=lambda: deque(maxlen=_RECENT_SHOWINGS))
+_DISCOVERY_S = 3.0  # in which other nodes may not have been found yet
+_SENSING_LAG_NS = 1_000_000_000  # the monitor hears a heartbeat later than the inference node
 
 
 class Board:
-    def __init__(self) -> None:
-        self._own_axes = OwnAxes()
+    def __init__(self, now_s: float = 0.0) -> None:
+        self._made_s, self._own_axes = now_s, OwnAxes()
         self.gaze = {agent: GazeTrace(agent, self._own_axes) for agent in Agent}
-        self.gamma = Trace()
-        self._synchrony, self._status = Trace(), Status.UNKNOWN
-        self._trials: deque[dict[str, Any]] = deque(maxlen=MAX_ROWS)  # newest first
-        self._objects: dict[str, _Object] = {}
-        self._nodes: dict[str, tuple[float, NodeHealth]] = {}
-        self._settings: dict[str, Any] = {}
-        self._beliefs_revision = 0
+        self.ledger, self.nodes = Ledger(), Nodes()
+        self.has_ended = False
+        self.has_head = False  # whose turns are known, so that synchrony needs no gaze of self's
+        self._gamma, self._synchrony = Trace(), Trace()
+        self._window: Window | None = None
+        self._gamma_now = nan
+        self._settings: dict[str, str] = {}
+        self._has_heard_sensing = False
 
     def on_window(self, window: Window, now_s: float) -> None:
-        self._status = window.status
+        self._window = window
         self._synchrony.add(now_s, window.value if window.status is Status.OK else nan)
+        if window.status is not Status.OK and not isnan(window.held):
+            self.ledger.held_windows.append(window.end_ns)
 
-    def on_intention(self, intention: Intention, now_s: float) -> None:
-        if intention.action is Action.WITHDRAW:
-            self._trial(intention.event_id)["withdrawn"] = intention.reason
-            return
-        self._trials.appendleft(
-            {
-                "time_s": now_s,
-                "event": intention.event_id,
-                "object": intention.object_id,
-                "action": intention.action.name.lower(),
-                "reason": intention.reason,
-                "p_touch": number(intention.p_touch),
-                "gamma": number(intention.gamma),
-                "late": intention.late,
-            }
-        )
+    def on_gamma(self, gamma: float, now_s: float) -> None:
+        self._gamma_now = gamma
+        self._gamma.add(now_s, gamma)
 
-    def on_reach(self, reach: Reach) -> None:
-        self._trial(reach.event_id).update(reach=reach.state.name.lower(), detail=reach.detail)
+    def note(self, news: News) -> None:
+        self.ledger.note(news)
+        self._has_heard_sensing |= isinstance(news, TouchSensing)
+        if isinstance(news, Settings):
+            shown = ("model", "arrangement", "index")
+            self._settings |= {k: str(v) for k, v in news.parameters.items() if k in shown}
+            if news.source == "inference":
+                self._settings["partner"] = news.partner_id
 
-    def on_outcome(self, outcome: Outcome) -> None:
-        taker = ("nobody", "self", "partner", "both")[
-            outcome.self_touched + 2 * outcome.partner_touched
-        ]
-        not_learned = "" if outcome.learned else outcome.reason
-        self._trial(outcome.event_id).update(taker=taker, not_learned=not_learned)
-        if outcome.settings_revision >= self._beliefs_revision:  # else of beliefs since put away
-            known = self._objects.get(outcome.object_id) or _Object({})
-            known.beliefs = outcome.beliefs
-            known.takers.append(taker if outcome.learned else "unknown")
-            _put(self._objects, outcome.object_id, known)
-
-    def on_settings(self, settings: Settings) -> None:
-        shown = ("model", "arrangement", "index")
-        self._settings |= {k: str(v) for k, v in settings.parameters.items() if k in shown}
-        if not settings.beliefs:
-            return
-        is_repeat = (settings.partner_id, settings.revision) == (
-            self._settings.get("partner"),
-            self._beliefs_revision,
-        )
-        before, self._objects = self._objects if is_repeat else {}, {}
-        self._settings["partner"], self._beliefs_revision = settings.partner_id, settings.revision
-        parameters = ModelParameters.pick(settings.parameters)
-        _, model = inference.parse_beliefs(settings.beliefs, parameters)
-        for name in list(model.objects())[-MAX_ROWS:]:
-            self._objects[name] = before.get(name) or _Object({})
-            self._objects[name].beliefs = model.beliefs(name)
-
-    def on_health(self, name: str, health: NodeHealth, now_s: float) -> None:
-        _put(self._nodes, name, (now_s, health))
-
-    def view(self, now_s: float) -> dict[str, object]:
-        """A copy that is ready for JSON."""
-        settings = dict(self._settings)
+    def view(self, now_s: float, now_ns: int = 0) -> dict[str, Any]:
+        """A copy that is ready for JSON. `now_ns` is on the nodes' clock."""
+        settings, nodes = dict(self._settings), self.nodes.now(now_s)
         if (facing := self._own_axes.facing) is not None:
             settings["arrangement"] = "facing" if facing else "side_by_side"
-        return {
+        is_starting = now_s - self._made_s < _DISCOVERY_S
+        found = [] if is_starting else self._faults(nodes, now_s, now_ns)
+        return self.ledger.view(now_ns, is_deciding=self._gamma.state(now_s) != "stale") | {
+            "status": "ended" if self.has_ended else "starting" if is_starting else "running",
             "settings": settings,
             "gaze": {agent.value: trace.view(now_s) for agent, trace in self.gaze.items()},
-            "synchrony": self._synchrony.view(now_s) | {"status": self._status.name.lower()},
-            "gamma": self.gamma.view(now_s),
-            "trials": [trial | {"time_s": trial["time_s"] - now_s} for trial in self._trials],
-            "objects": [
-                {
-                    "name": name,
-                    "beliefs": {key: number(value) for key, value in known.beliefs.items()},
-                    "takers": list(known.takers),
-                }
-                for name, known in sorted(self._objects.items())
-            ],
-            "nodes": [
-                {"name": name, **_aged(health, now_s - heard_s)._asdict()}
-                for name, (heard_s, health) in sorted(self._nodes.items())
-            ],
+            "synchrony": self._synchrony.view(now_s) | self._about_synchrony(now_s),
+            "gamma": self._gamma.view(now_s) | self._about_gamma(now_s),
+            "faults": [fault._asdict() for fault in sorted(found, key=lambda f: f.level)],
+            "nodes": [{"name": name, **health._asdict()} for name, health in nodes.items()],
         }
 
-    def _trial(self, event_id: str) -> dict[str, Any]:
-        """The newest of this id; one that is kept nowhere if its decision was not heard."""
-        return next((trial for trial in self._trials if trial["event"] == event_id), {})
+    def _live_window(self, now_s: float) -> Window | None:
+        return self._window if self._synchrony.state(now_s) == "live" else None
 
+    def _about_synchrony(self, now_s: float) -> dict[str, str]:
+        if (window := self._live_window(now_s)) is None:
+            return {"value": "unknown", "note": "its node is not heard"}
+        if window.status is not Status.OK:
+            why = self.ledger.words.reason(NO_SYNCHRONY, window.status.name.lower())
+            return {"value": "unknown", "note": why}
+        has_chance = self._settings.get("index") == "calibrated"
+        return {"value": two_places(window.value), "note": "chance is 0.50" if has_chance else ""}
 
-def _aged(health: NodeHealth, age_s: float) -> NodeHealth:
-    return NodeHealth("stale", f"silent for {age_s:.0f} s", {}) if age_s > _NODE_STALE_S else health
+    def _about_gamma(self, now_s: float) -> dict[str, object]:
+        if self._gamma.state(now_s) != "live":
+            return {"value": "unknown", "note": "inference is not heard", "is_fallback": False}
+        window = self._live_window(now_s)
+        is_measured = window is not None and window.status is Status.OK
+        note = "follows synchrony" if is_measured else "fallback: synchrony is unknown"
+        if window and not is_measured and not isnan(window.held):
+            note = "fallback: the last synchrony, fading"
+        return {"value": two_places(self._gamma_now), "note": note, "is_fallback": not is_measured}
 
+    def _faults(self, nodes: Mapping[str, NodeHealth], now_s: float, now_ns: int) -> list[Fault]:
+        silent = [
+            *faults.of_heartbeat("inference", self._gamma, "so nothing is decided", now_s),
+            *faults.of_heartbeat("synchrony", self._synchrony, "so γ is a fallback", now_s),
+        ]
+        told = {fault.whose for fault in silent}
+        others = {n: h for n, h in nodes.items() if not (n in told and h.level == "stale")}
+        sensors = [
+            fault._replace(whose=self.ledger.words.say(fault.whose))
+            for fault in self._sensor_faults(now_s, now_ns)
+        ]
+        return [*silent, *sensors, *faults.of_nodes(others)]
 
-def _put(table: dict[str, Row], name: str, row: Row) -> None:
-    table.pop(name, None)
-    table[name] = row
-    if len(table) > MAX_ROWS:
-        del table[next(iter(table))]
+    def _sensor_faults(self, now_s: float, now_ns: int) -> Iterator[Fault]:
+        window = self._live_window(now_s)
+        if window is None or window.status is not Status.OK:
+            is_turned_away = window and (window.turned_away_ns or 0) > window.start_ns
+            excused = {
+                Agent.SELF: self.has_head,
+                Agent.PARTNER: is_turned_away and self.gaze[Agent.PARTNER].state(now_s) == "lost",
+            }
+            yield from faults.of_gaze({a: self.gaze[a] for a in Agent if not excused[a]}, now_s)
+        sensors = self.ledger.trials.sensors
+        if self._has_heard_sensing and not sensors.are_sensed(now_ns - _SENSING_LAG_NS):
+            yield Fault("error", "the {person}'s touches", "are not sensed, so nothing is learned")

@@ -5,7 +5,7 @@ import re
 import secrets
 import ssl
 import threading
-from collections.abc import Callable, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,6 +47,7 @@ class Site:
     files: Callable[[str], Path | None] | None = None  # at `files/<name>`
     channel: Channel | None = None  # at `socket`
     token: str = field(default_factory=lambda: secrets.token_urlsafe(18))
+    views: Mapping[str, Callable[[], object]] = field(default_factory=dict)  # more JSON, by path
 
     def __post_init__(self) -> None:
         if self.channel and not self.token:
@@ -98,6 +99,8 @@ class _Routes:
             return await site.channel.serve(request)
         if name == "state" and site.state:
             return web.json_response(site.state())
+        if name in site.views:
+            return web.json_response(site.views[name]())
         if name.startswith("files/") and site.files:
             file = site.files(name.removeprefix("files/"))
             return _send(file, {"Content-Security-Policy": _FILE_POLICY})

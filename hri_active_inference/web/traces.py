@@ -14,6 +14,7 @@ SPAN_S = 30.0
 STALE_S = 1.5
 _RATE_HZ = 25
 _MAX_DRIFT_S = 0.5
+_BLINK_S = 0.5
 
 
 def number(value: float, digits: int = 3) -> float | None:
@@ -33,12 +34,14 @@ class Trace:
             self._slot = slot
             self._rows.append((time_s, [number(value) for value in values]))
 
+    def state(self, now_s: float) -> str:
+        heard_s = self._heard_s
+        return "missing" if heard_s is None else "stale" if now_s - heard_s > STALE_S else "live"
+
     def view(self, now_s: float) -> dict[str, object]:
         """Each row is the time before now, then the values."""
-        heard_s = self._heard_s
-        state = "missing" if heard_s is None else "stale" if now_s - heard_s > STALE_S else "live"
         rows = [[round(t - now_s, 2), *values] for t, values in self._rows if now_s - t <= SPAN_S]
-        return {"state": state, "rows": rows}
+        return {"state": self.state(now_s), "rows": rows}
 
 
 class GazeTrace(Trace):
@@ -47,8 +50,23 @@ class GazeTrace(Trace):
     def __init__(self, agent: Agent, own_axes: OwnAxes) -> None:
         super().__init__()
         self._agent, self._own_axes, self._offset_s = agent, own_axes, inf
+        self._direction: list[float] = []
+        self._arrived_s = self._valid_s = self._changed_s = -inf
+
+    def state(self, now_s: float) -> str:
+        """Also `lost` and `frozen`."""
+        if (state := super().state(now_s)) != "live":
+            return state
+        if self._arrived_s - self._valid_s > _BLINK_S:
+            return "lost"
+        return "frozen" if self._valid_s - self._changed_s > _BLINK_S else "live"
 
     def add_samples(self, samples: GazeStream, now_s: float) -> None:
+        self._arrived_s = now_s
+        if len(directions := samples.direction[samples.valid]):
+            if directions[0].tolist() != self._direction or np.ptp(directions, axis=0).any():
+                self._changed_s = now_s
+            self._valid_s, self._direction = now_s, directions[-1].tolist()
         samples = self._own_axes.follow(self._agent, samples)
         stamps_s = samples.stamp_ns / NS_PER_S
         offset_s = now_s - float(stamps_s.max())

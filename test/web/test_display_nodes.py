@@ -2,15 +2,20 @@
 
 import json
 import signal
-from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import pytest
+from geometry_msgs.msg import Point, PointStamped, TransformStamped
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
 from support.graph import Graph
 from support.robot import PLACES
+from support.web import get
+from tf2_msgs.msg import TFMessage
 
+from hri_active_inference.control.kinematics.urdf import Urdf
 from hri_active_inference.gaze import GazeAxes, GazeStream
-from hri_active_inference.messages import encode_gaze
+from hri_active_inference.messages import encode, encode_gaze
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import (
@@ -73,8 +78,7 @@ def test_the_monitor_serves_what_the_graph_says(cell):
     def state():
         look_left(cell)
         cell.spin_for(0.05)
-        with build_opener(ProxyHandler({})).open(f"{url}state") as response:
-            return json.load(response)
+        return json.loads(get(f"{url}state").body)
 
     url = cell.diagnostic(cell.nodes["monitor"], "url")
     cell.send_touch(Touch(cell.now_ns(), "cup", Agent.PARTNER))
@@ -86,6 +90,34 @@ def test_the_monitor_serves_what_the_graph_says(cell):
     assert seen["gamma"]["rows"][-1][1] == 0.45
     assert seen["trials"][0]["object"] == "cup"
     assert "inference" in [node["name"] for node in seen["nodes"]]
+    assert "fallback" in seen["gamma"]["note"]
+
+
+def test_the_monitor_carries_the_table_and_the_robot_into_one_frame(cell):
+    def scene():
+        table.publish(encode(SceneObjects(cell.now_ns(), (cup,), "table")))
+        header = wire.header(cell.now_ns(), "base_link")
+        hand.publish(PointStamped(header=header, point=Point(x=1.0)))
+        joints.publish(JointState(name=["head_pan_joint"], position=[0.5]))
+        cell.spin_for(0.05)
+        return json.loads(get(f"{url}scene").body)
+
+    url = cell.diagnostic(cell.nodes["monitor"], "url")
+    cup = SceneObject("cup-1", "cup", PLACES["left"], (0.1, 0.1, 0.2), ObjectState.IN_VIEW)
+    table, hand = cell.publisher("objects"), cell.publisher("partner/hand", PointStamped)
+    joints = cell.publisher("joint_states", JointState)
+    link = TransformStamped(header=wire.header(0, "table"), child_frame_id="base_link")
+    link.transform.translation.x = -0.25
+    cell.publisher("/tf_static", TFMessage, wire.NEWEST).publish(TFMessage(transforms=[link]))
+    description = String(data=Urdf.load("upper_body").text)
+    cell.publisher("robot_description", String, wire.NEWEST).publish(description)
+
+    cell.wait(lambda: all(map(scene().get, ("objects", "anchor", "joints"))), "the scene")
+    cell.wait(lambda: scene()["hands"] == [[0.75, 0, 0], None], "the hand")
+    seen = scene()
+    assert (seen["anchor"]["link"], seen["anchor"]["position"]) == ("base_link", [-0.25, 0, 0])
+    assert seen["joints"] == {"head_pan_joint": 0.5}
+    assert json.loads(get(f"{url}robot").body)["key"] == seen["robot"]
 
 
 def test_a_true_ray_is_drawn_where_it_is_though_a_frame_is_named_for_other_gaze(cell):

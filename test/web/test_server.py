@@ -14,7 +14,7 @@ from hri_active_inference.web import channel, server
 from hri_active_inference.web.channel import MOST_BYTES, REPLACED, Channel
 from hri_active_inference.web.server import Remote, Site, serving
 
-PAGE = "index.html"
+PAGE = "monitor/index.html"
 
 
 @pytest.fixture

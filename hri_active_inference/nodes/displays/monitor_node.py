@@ -6,34 +6,49 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
+from math import inf
+from pathlib import Path
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from rclpy.qos import QoSProfile
 
 from hri_active_inference.messages import decode_gaze, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.run import run
+from hri_active_inference.nodes.common.trial_news import follow_trials
 from hri_active_inference.parameters.robot import MonitorParameters
 from hri_active_inference.values import Agent
-from hri_active_inference.web.board import Board, NodeHealth
+from hri_active_inference.web.board import Board
+from hri_active_inference.web.faults import NodeHealth
 from hri_active_inference.web.server import Site, serving
+from hri_active_inference.web.table_view import TableView
 
-_GAZE_PERIOD_S = 0.1
+from .table_watch import TableWatch, TableWatchSettings
+
+_PERIOD_S = 0.08
 _MAX_QUEUED = 2000
+_WATCHED_S = 2.0  # a page that has not asked for this long is closed, or hidden
 _LEVELS = {DiagnosticStatus.OK: "ok", DiagnosticStatus.WARN: "warn"}
+
+
+class MonitorNodeSettings(MonitorParameters, TableWatchSettings):
+    pass
 
 
 class MonitorNode(ManagedNode):
     NAME = "monitor"
-    settings: MonitorParameters
+    settings: MonitorNodeSettings
 
     def start(self) -> None:
-        self._board = board = Board()
-        self._lock = threading.Lock()
+        self._board = board = Board(time.monotonic())
+        self._lock, self._was_told_of_end = threading.Lock(), threading.Event()
+        self._table, self._scene = TableWatch(self, self.settings), TableView()
+        self._asked_s = self._asked_for_scene_s = -inf
+        views = {"scene": self._scene_view, "robot": self._robot_view}
+        # It can only be read, so it needs no token.
+        site = Site("monitor/index.html", self._view, self._mesh, token="", views=views)
         server = ExitStack()
-        site = Site("index.html", self._view, token="")  # it can only be read
         self.url = server.enter_context(serving([site], self.settings.monitor_port, "monitor_port"))
         self.on_undo(server.close)
         self.get_logger().info(f"the monitor is at {self.url}")
@@ -43,35 +58,44 @@ class MonitorNode(ManagedNode):
             self.subscribe(
                 topics.GAZE[agent], queue.append, qos=wire.SENSOR, raw=True, expect="nothing"
             )
-        self.add_timer(_GAZE_PERIOD_S, self._take_gaze)
+        self.add_timer(_PERIOD_S, self._tick)
         # Best effort, so that no publisher ever waits for this node.
-        self._watch(topics.SYNCHRONY, board.on_window)
-        self._watch(topics.GAMMA, lambda gamma, now_s: board.gamma.add(now_s, gamma))
-        self._watch(topics.INTENTIONS, board.on_intention)
-        self._watch(topics.REACHES, lambda reach, _: board.on_reach(reach))
-        self._watch(topics.OUTCOMES, lambda outcome, _: board.on_outcome(outcome))
-        self._watch(topics.SETTINGS, lambda entry, _: board.on_settings(entry), qos=wire.LATCHED)
+        for topic, take in ((topics.SYNCHRONY, board.on_window), (topics.GAMMA, board.on_gamma)):
+            self.subscribe_values(topic, partial(self._locked, take), wire.SENSOR, expect="nothing")
+        follow_trials(self, partial(self._locked, lambda news, _: board.note(news)))
         on_status = partial(self._locked, self._on_diagnostics)
         self.subscribe("/diagnostics", on_status, DiagnosticArray, wire.SENSOR, expect="nothing")
 
+    def stop(self) -> None:
+        """Let an open page learn that this is an end, and no crash."""
+        self._board.has_ended = True
+        if time.monotonic() - self._asked_s < _WATCHED_S:
+            self._was_told_of_end.wait(_WATCHED_S)
+
+    def clock_jumped(self, *, backward: bool) -> None:
+        if backward:
+            self._table.locate.forget()
+            with self._lock:
+                self._board.ledger.trials.sensors.rewind()
+
     def diagnostics(self) -> Mapping[str, object]:
         return {"url": self.url}
-
-    def _watch(
-        self, topic: str, take: Callable[[Any, float], None], qos: QoSProfile = wire.SENSOR
-    ) -> None:
-        self.subscribe_values(topic, partial(self._locked, take), qos, expect="nothing")
 
     def _locked(self, take: Callable[[Any, float], None], value: Any) -> None:
         with self._lock:
             take(value, time.monotonic())
 
-    def _take_gaze(self) -> None:
+    def _tick(self) -> None:
+        self.now_ns()  # notices a jump of the clock
         for agent, queue in self._queued.items():
             if messages := list(queue):
                 queue.clear()
-                with self._lock:
-                    self._board.gaze[agent].add_samples(decode_gaze(messages), time.monotonic())
+                samples = decode_gaze(messages)
+                self._locked(self._board.gaze[agent].add_samples, samples)
+                self._table.on_gaze(agent, samples)
+        self._board.has_head = self._table.glance is not None
+        is_watched = time.monotonic() - self._asked_for_scene_s < _WATCHED_S
+        self._scene = self._table.view() if is_watched else TableView()
 
     def _on_diagnostics(self, message: Any, now_s: float) -> None:
         prefix = self.get_namespace().rstrip("/") + "/"
@@ -81,11 +105,28 @@ class MonitorNode(ManagedNode):
             if is_ours and is_other and status.name.startswith(prefix):
                 figures = {entry.key.removeprefix(prefix): entry.value for entry in status.values}
                 health = NodeHealth(_LEVELS.get(status.level, "error"), status.message, figures)
-                self._board.on_health(status.name.removeprefix(prefix), health, now_s)
+                self._board.nodes.note(status.name.removeprefix(prefix), health, now_s)
+
+    # For the server's thread
 
     def _view(self) -> object:
+        self._asked_s = time.monotonic()
         with self._lock:
-            return self._board.view(time.monotonic())
+            view = self._board.view(self._asked_s, self.ros_ns())
+        if view["status"] == "ended":
+            self._was_told_of_end.set()
+        return view
+
+    def _scene_view(self) -> object:
+        self._asked_for_scene_s = time.monotonic()
+        with self._lock:
+            return self._scene.view(self._board.ledger) | {"note": self._table.problem}
+
+    def _robot_view(self) -> object:
+        return drawing.view() if (drawing := self._table.drawing) else None
+
+    def _mesh(self, name: str) -> Path | None:
+        return drawing.mesh(name) if (drawing := self._table.drawing) else None
 
 
 def main() -> int:

@@ -19,6 +19,7 @@ from hri_active_inference.messages import encode, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.nodes.common.health import Expect
+from hri_active_inference.nodes.common.locator import Locator
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.humanoid import PlannerParameters, UrdfParameters
 from hri_active_inference.parameters.robot import (
@@ -28,7 +29,6 @@ from hri_active_inference.parameters.robot import (
 from hri_active_inference.values import ObjectState, Pose, Reach, SceneObjects, Touch
 
 from .arm_links import LINKS
-from .locator import Locator
 
 _TICK_S = 0.01
 _DISCOVERY_S = 5.0

@@ -9,11 +9,10 @@ from hri_active_inference.control.workspace import Workspace
 from hri_active_inference.geometry import axes
 from hri_active_inference.geometry.frames import axes_of, is_fixed
 from hri_active_inference.messages import decode_pose
+from hri_active_inference.nodes.common.locator import Locator, carried
 from hri_active_inference.parameters.robot import DetectionParameters
 from hri_active_inference.parameters.table import SceneFrameParameters
 from hri_active_inference.scene import Detection, View
-
-from .locator import Locator, carried
 
 
 class DetectionReader:

@@ -11,12 +11,12 @@ from hri_active_inference.gaze import GazeAxes
 from hri_active_inference.messages import decode, decode_gaze, encode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
+from hri_active_inference.nodes.common.locator import Locator
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.head import HeadParameters, NeckParameters
 from hri_active_inference.parameters.humanoid import UrdfParameters
 from hri_active_inference.values import Agent, Intention, Look, Pose, SceneObjects
 
-from .locator import Locator
 from .necks import GazeManager, Neck, PanAndTilt
 
 _STEP_S = 0.05

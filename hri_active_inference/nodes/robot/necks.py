@@ -21,6 +21,7 @@ from hri_active_inference.control.topics import (
 from hri_active_inference.errors import HriError
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
+from hri_active_inference.nodes.common.locator import Locator
 from hri_active_inference.parameters.head import HeadParameters, NeckParameters
 from hri_active_inference.parameters.humanoid import UrdfParameters
 from hri_active_inference.stamps import to_ns, to_seconds
@@ -28,7 +29,6 @@ from hri_active_inference.values import Pose, Vectors
 
 from .action_codecs import trajectory_codec
 from .action_link import ActionLink
-from .locator import Locator
 
 if TYPE_CHECKING:
     from hri_active_inference.control.kinematics.head import Head

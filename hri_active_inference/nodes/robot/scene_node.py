@@ -19,6 +19,7 @@ from hri_active_inference.errors import HriError
 from hri_active_inference.messages import decode_gaze, encode, nanoseconds, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
+from hri_active_inference.nodes.common.locator import Locator
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.config import Entry
 from hri_active_inference.parameters.robot import WorkspaceParameters
@@ -41,7 +42,6 @@ from hri_active_inference.values import (
 )
 
 from .detections import DetectionReader
-from .locator import Locator
 
 _TICK_S = 0.025
 _OBJECTS_S = 0.1

@@ -32,6 +32,22 @@ export function makeHand(color = SKIN) {
   return hand.add(solid(thumb.translate(-0.075, 0.05, 0), color));
 }
 
+export const makeArm = () =>
+  solid(new THREE.CylinderGeometry(0.024, 0.036, 1, 12).translate(0, 0.5, 0), SHIRT);
+
+/**
+ * @param {THREE.Object3D} arm
+ * @param {THREE.Object3D} hand
+ * @param {THREE.Vector3} tips
+ * @param {THREE.Vector3} along from the shoulder to the tips
+ */
+export function stretch(arm, hand, tips, along) {
+  arm.scale.y = Math.max(0.01, along.length() - 0.12);
+  arm.quaternion.setFromUnitVectors(ALONG, along.clone().normalize());
+  hand.position.copy(tips);
+  hand.quaternion.copy(turnTo(along));
+}
+
 export class Avatar extends THREE.Group {
   #head = new THREE.Group();
   #eyes = [-0.036, 0.036].map((y) => {
@@ -41,14 +57,15 @@ export class Avatar extends THREE.Group {
     return eye;
   });
   #hand = makeHand();
-  #arm = solid(new THREE.CylinderGeometry(0.024, 0.036, 1, 12).translate(0, 0.5, 0), SHIRT);
+  #arm = makeArm();
   #shoulder = new THREE.Vector3(0, -0.17, -0.22);
 
   /**
    * @param {Point} eyes the middle of the head
    * @param {number} heading in radians about z; π faces the viewer
+   * @param {boolean} hasArms false where tracked hands are drawn instead
    */
-  constructor(eyes, heading = Math.PI) {
+  constructor(eyes, heading = Math.PI, hasArms = true) {
     super();
     this.position.fromArray(eyes);
     this.rotation.z = heading;
@@ -58,11 +75,11 @@ export class Avatar extends THREE.Group {
     const trunk = new THREE.CapsuleGeometry(0.15, 0.35, 8, 20).rotateX(Math.PI / 2);
     const neck = new THREE.CylinderGeometry(0.04, 0.04, 0.1, 12).rotateX(Math.PI / 2);
     this.#arm.position.copy(this.#shoulder);
-    this.add(this.#head, this.#hand, this.#arm);
+    this.add(this.#head);
     this.add(solid(trunk.scale(0.7, 1.3, 1).translate(-0.02, 0, -0.46), SHIRT));
     this.add(solid(neck.translate(-0.01, 0, -0.12), SKIN));
     const idleArm = new THREE.CapsuleGeometry(0.036, 0.3, 4, 12).rotateX(Math.PI / 2 + 0.15);
-    this.add(solid(idleArm.translate(0, 0.2, -0.39), SHIRT));
+    if (hasArms) this.add(this.#hand, this.#arm, solid(idleArm.translate(0, 0.2, -0.39), SHIRT));
     this.reach(null);
   }
 
@@ -85,13 +102,18 @@ export class Avatar extends THREE.Group {
 
   /** @param {Point | null} fingertips null rests the hand */
   reach(fingertips) {
-    const tips = fingertips
-      ? vector(fingertips).applyMatrix4(this.matrix.clone().invert())
-      : new THREE.Vector3(0.3, -0.17, -0.36);
-    const along = tips.clone().sub(this.#shoulder);
-    this.#arm.scale.y = Math.max(0.01, along.length() - 0.12);
-    this.#arm.quaternion.setFromUnitVectors(ALONG, along.normalize());
-    this.#hand.position.copy(tips);
-    this.#hand.quaternion.copy(turnTo(along));
+    const tips = fingertips ? this.toOwn(vector(fingertips)) : new THREE.Vector3(0.3, -0.17, -0.36);
+    stretch(this.#arm, this.#hand, tips, tips.clone().sub(this.#shoulder));
+  }
+
+  /** @param {THREE.Vector3} point */
+  toOwn(point) {
+    return point.clone().applyMatrix4(this.matrix.clone().invert());
+  }
+
+  /** @param {boolean} isLeft */
+  shoulder(isLeft) {
+    const { x, y, z } = this.#shoulder;
+    return new THREE.Vector3(x, isLeft ? -y : y, z).applyMatrix4(this.matrix);
   }
 }

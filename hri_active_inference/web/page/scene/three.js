@@ -7,3 +7,4 @@ export { ColladaLoader } from "three/addons/loaders/ColladaLoader.js";
 export { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 export { OBJLoader } from "three/addons/loaders/OBJLoader.js";
 export { STLLoader } from "three/addons/loaders/STLLoader.js";
+export { default as URDFLoader } from "urdf-loader";

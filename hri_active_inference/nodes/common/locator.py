@@ -4,9 +4,10 @@ import numpy as np
 
 from hri_active_inference.geometry.frames import FrameTree
 from hri_active_inference.geometry.transforms import IDENTITY, Transform
-from hri_active_inference.nodes.common.base import ManagedNode
-from hri_active_inference.nodes.common.tf import listen_to_tf
 from hri_active_inference.values import Pose
+
+from .base import ManagedNode
+from .tf import listen_to_tf
 
 _HOLD_S = 0.2  # TF may trail a camera's stamps by this much
 
