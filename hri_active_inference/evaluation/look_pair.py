@@ -13,8 +13,8 @@ from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.recordings import Recording
 from hri_active_inference.stamps import NS_PER_S, to_ns
 from hri_active_inference.synchrony import Engine, JointAttention, JointAttentionEngine
-from hri_active_inference.synchrony.joint_attention_series import hops_between
 from hri_active_inference.synchrony.responses import known_until_ns
+from hri_active_inference.synchrony.stretches import Stretches
 from hri_active_inference.values import Agent, Glance, Look, Purpose, Stamps, Vectors
 
 from .shifts import SHARES, SHIFTED_HOP_S, against_chance, status_names
@@ -64,12 +64,15 @@ def measure_looks(recording: Recording, parameters: SynchronyParameters) -> Pair
     newest = {look.who: look for look in looks}
     last_ns = max(look.stamp_ns + look.valid_for_ns for look in newest.values())
     own, other = (_ended(recording.looks_of(agent), last_ns) for agent in Agent)
-    times = hops_between(first_ns, last_ns, to_ns(parameters.hop_s))
+    hop_ns = to_ns(parameters.hop_s)
+    stamps = np.array([[look.stamp_ns] * 2 for look in looks] + [[last_ns] * 2], np.int64)
+    recorded = Stretches.covering(*np.concatenate((stamps, _spans(own), _spans(other))).T)
+    recorded.check_clock(_spans(own).ravel(), _spans(other).ravel(), hop_ns)
+    times = recorded.hops(hop_ns)
     series, leads = _measure(own + other, times, parameters)
-    coarse = hops_between(first_ns, last_ns, to_ns(max(parameters.hop_s, SHIFTED_HOP_S)))
+    coarse = recorded.hops(max(hop_ns, to_ns(SHIFTED_HOP_S)))
     rolls = [
-        _measure(own + _rolled(other, share, first_ns, last_ns), coarse, parameters)
-        for share in SHARES
+        _measure(own + _rolled(other, share, recorded), coarse, parameters) for share in SHARES
     ]
     shifted = pd.Series([pd.Series(rolled.value).mean() for rolled, _ in rolls])
     bids = None
@@ -103,12 +106,15 @@ def _ended(looks: Sequence[Look], last_ns: int) -> list[Look]:
     ]
 
 
-def _rolled(looks: Sequence[Look], share: float, first_ns: int, last_ns: int) -> list[Look]:
-    """Later by a share of the recording. What would pass its end comes round to its start."""
-    length_ns = max(1, last_ns - first_ns)
-    starts = ((look.stamp_ns - first_ns + round(share * length_ns)) % length_ns for look in looks)
+def _spans(looks: Sequence[Look]) -> Stamps:
+    spans = [(look.stamp_ns, look.stamp_ns + look.valid_for_ns) for look in looks]
+    return np.array(spans, np.int64).reshape(-1, 2)
+
+
+def _rolled(looks: Sequence[Look], share: float, recorded: Stretches) -> list[Look]:
+    starts = recorded.rolled(_spans(looks)[:, 0], share).tolist()
     return [
-        Look(first_ns + start_ns, k.who, k.object_id, k.instance_id, k.valid_for_ns)
+        Look(start_ns, k.who, k.object_id, k.instance_id, k.valid_for_ns)
         for k, start_ns in zip(looks, starts, strict=True)
     ]
 

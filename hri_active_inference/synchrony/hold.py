@@ -23,12 +23,21 @@ class Hold:
 
     def needs(self, after_ns: int, ends: Stamps) -> Stamps:
         """The lattice points past `after_ns` whose values these windows may have to hold."""
-        first = max(after_ns, int(ends[0]) - self._hold_ns) // LATTICE_NS + 1
-        stop = int(ends[-1]) // LATTICE_NS + 1 if self._hold_ns else first
-        return np.arange(first, stop, dtype=np.int64) * LATTICE_NS
+        return _needs(after_ns, ends, self._hold_ns) if self._hold_ns else ends[:0]
 
     def held(self, ends: Stamps, values: Vectors) -> Vectors:
         return _held(ends, values, self._last_ns, self._last, self._hold_ns)
+
+
+@kernel
+def _needs(after_ns: int, ends: Stamps, hold_ns: int) -> Stamps:
+    points = []
+    for end_ns in ends:
+        first = max(after_ns, end_ns - hold_ns) // LATTICE_NS + 1
+        for point in range(first, end_ns // LATTICE_NS + 1):
+            points.append(point * LATTICE_NS)
+        after_ns = end_ns
+    return np.array(points, np.int64)
 
 
 @kernel

@@ -8,14 +8,14 @@ import numpy as np
 
 from hri_active_inference.parameters.scene import JointAttentionParameters
 from hri_active_inference.parameters.synchrony import SynchronyParameters
-from hri_active_inference.stamps import NS_PER_S, to_ns
-from hri_active_inference.values import Agent, Stamps
+from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Agent
 
 from .joint_attention_engine import JointAttention, JointAttentionEngine, JointAttentionError
+from .stretches import Stretches
 
 Looks = Iterable[tuple[float, float, Hashable]]
 
-_MOST_VALUES = 5_000_000  # 55 hours at the default hop
 _LATEST_S = 9e9  # stamps are 64-bit nanoseconds
 
 
@@ -34,20 +34,10 @@ def joint_attention(looks_a: Looks, looks_b: Looks, **params: Any) -> JointAtten
             engine.look(agent, start_ns, object_id)
             if end_ns < (looks[index][0] if index < len(looks) else inf):
                 engine.look(agent, end_ns, None)
-    if not a and not b:
-        return engine.measure([])
-    start_ns, end_ns = min(look[0] for look in a + b), max(look[1] for look in a + b)
-    return engine.measure(hops_between(start_ns, end_ns, hop_ns))
-
-
-def hops_between(start_ns: int, end_ns: int, hop_ns: int) -> Stamps:
-    first, last = -(-start_ns // hop_ns), end_ns // hop_ns
-    if last - first >= _MOST_VALUES:
-        raise JointAttentionError(
-            f"the looks run from {start_ns / NS_PER_S:g} s to {end_ns / NS_PER_S:g} s, which is "
-            f"more than {_MOST_VALUES:,} hops; check the unit of time, and that both share a clock"
-        )
-    return np.arange(first, last + 1, dtype=np.int64) * hop_ns
+    own, other = (np.array([k[:2] for k in looks], np.int64).reshape(-1, 2) for looks in (a, b))
+    recorded = Stretches.covering(*np.concatenate((own, other)).T)
+    recorded.check_clock(own.ravel(), other.ravel(), hop_ns)
+    return engine.measure(recorded.hops(hop_ns))
 
 
 def _sorted(name: str, looks: Looks) -> list[tuple[int, int, Hashable]]:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hri_active_inference.errors import HriError
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S, to_ns
@@ -14,15 +13,11 @@ from hri_active_inference.values import Agent, Stamps, Vectors
 
 from .engine import ROW, Engine
 from .raw import min_max
+from .stretches import SeriesError, Stretches
 from .traces import Statuses
 from .window import Status
 
-MOST_WINDOWS = 5_000_000  # 55 hours at the default hop
 _LATEST_S = 9e9  # stamps are 64-bit nanoseconds
-
-
-class SeriesError(HriError, ValueError):
-    """The arrays given cannot be two gaze recordings on one clock."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,27 +57,25 @@ def sliding(t_a: ArrayLike, a: ArrayLike, t_b: ArrayLike, b: ArrayLike, **params
 
 
 def sliding_streams(a: GazeStream, b: GazeStream, parameters: SynchronyParameters) -> Series:
-    """Every window that lies between the first and the last sample of the two streams together."""
+    """Every window from the first sample of the two streams to the last, but for long pauses."""
     engine = Engine(parameters)
     engine.add(Agent.SELF, a)
     engine.add(Agent.PARTNER, b)
-    ends = _ends([stream.stamp_ns for stream in (a, b) if len(stream)], parameters)
+    ends = _ends(a.stamp_ns, b.stamp_ns, parameters)
     rows = engine.measure(ends) if len(ends) else np.empty(0, ROW)
     return Series(**{name: rows[name].copy() for name in Series.__dataclass_fields__})
 
 
-def _ends(stamps: list[Stamps], parameters: SynchronyParameters) -> Stamps:
-    if not stamps:
-        return np.empty(0, np.int64)
-    start, end = min(int(s.min()) for s in stamps), max(int(s.max()) for s in stamps)
-    hop = to_ns(parameters.hop_s)
-    first, last = -(-(start + to_ns(parameters.window_s)) // hop), end // hop
-    if last - first >= MOST_WINDOWS:
-        raise SeriesError(
-            f"the samples run from {start / NS_PER_S:g} s to {end / NS_PER_S:g} s, which is more "
-            f"than {MOST_WINDOWS:,} windows; check the unit of time, and that both share a clock"
-        )
-    return np.arange(first, last + 1, dtype=np.int64) * hop
+def _ends(a: Stamps, b: Stamps, parameters: SynchronyParameters) -> Stamps:
+    hop_ns, window_ns = to_ns(parameters.hop_s), to_ns(parameters.window_s)
+    stamps = np.concatenate((a, b))
+    recorded = Stretches.covering(stamps, stamps)
+    recorded.check_clock(a, b, hop_ns)
+    holds_window = recorded.ends - recorded.starts >= window_ns
+    starts, ends = recorded.starts[holds_window], recorded.ends[holds_window]
+    # Later stretches begin with unknown windows, so that no plot draws a line across a pause.
+    starts[:1] += window_ns
+    return Stretches(starts, ends).hops(hop_ns)
 
 
 def _stream(name: str, times: ArrayLike, vectors: ArrayLike) -> GazeStream:
