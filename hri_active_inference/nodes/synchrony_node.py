@@ -101,6 +101,9 @@ class SynchronyNode(ManagedNode):
             self.subscribe(topics.GAZE[agent], inbox.put, qos=qos, raw=True, expect="messages")
             for agent, inbox in self._inboxes.items()
         ]
+        if not self.settings.lossless:  # a player may send more at once than DDS keeps
+            for subscription in self._inputs:
+                self.poll_only(subscription)
         self._inputs += [
             self.subscribe_values(topic, self._looks.put, expect="nothing")
             for topic in (topics.LOOKS, topics.GLANCES)
@@ -179,6 +182,8 @@ class SynchronyNode(ManagedNode):
 
     def diagnostics(self) -> Mapping[str, object]:
         now_ns = self.now_ns()
+        for subscription in self._inputs:  # no window closes while the clock stands
+            wire.drain(subscription)
         reported: dict[str, object] = {
             "status": self._newest and self._newest.status.name.lower(),
             "latency_s": self._latency_s,

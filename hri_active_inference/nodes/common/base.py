@@ -1,7 +1,7 @@
 """The lifecycle that every node shares, and the hooks that it calls."""
 
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, get_type_hints
 
 from rcl_interfaces.msg import SetParametersResult
@@ -41,6 +41,7 @@ class ManagedNode(LifecycleNode):
 
     def __init__(self, given: Sequence[Entry] = (), **options: Any) -> None:
         """`given` are the settings from the command line, and `options` are rclpy's."""
+        self._polled: set[Subscription] = set()
         self.ros_parameters = RosParameters(self, get_type_hints(type(self))["settings"], given)
         super().__init__(
             self.NAME,
@@ -146,7 +147,17 @@ class ManagedNode(LifecycleNode):
         self.on_undo(lambda: self.unsubscribe(made))
         return made
 
+    def poll_only(self, subscription: Subscription) -> None:
+        """Leave its messages with DDS until `wire.drain`: waking for each costs far more."""
+        self._polled.add(subscription)
+
+    @property
+    def subscriptions(self) -> Iterator[Subscription]:
+        """Those that the executor waits on."""
+        return (each for each in super().subscriptions if each not in self._polled)
+
     def unsubscribe(self, subscription: Subscription) -> None:
+        self._polled.discard(subscription)
         if health := self._input_health.pop(subscription, None):
             self.health.inputs.remove(health)
             self.destroy_subscription(subscription)
