@@ -14,6 +14,7 @@ from hri_active_inference.recordings.bags.reader import read_inputs
 from hri_active_inference.recordings.exported.index import is_export
 from hri_active_inference.recordings.summary import describe, in_words
 from hri_active_inference.stamps import to_seconds
+from hri_active_inference.values import Look
 from hri_active_inference.writing import save_new
 
 from .options import EXISTING, NEW
@@ -94,7 +95,7 @@ def _look_at_bag(
             from hri_active_inference.recordings.bags.draft import draft_map  # loads pandas
 
             save_new(save_map, draft_map(bag))
-        elif not (recording.gaze or recording.events):
+        elif not (recording.gaze or recording.events or recording.of(Look)):
             facts["notes"].append("no gaze or events were read; --save-map FILE drafts a mapping")
         width = max(map(len, bag.topics), default=0)
         return facts, [

@@ -12,6 +12,7 @@ from hri_active_inference.gaze import GazeStream
 from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import NS_PER_S
 from hri_active_inference.synchrony import sliding_streams
+from hri_active_inference.synchrony.stretches import Stretches
 from hri_active_inference.values import Vectors
 
 from .shifts import SHARES, SHIFTED_HOP_S, against_chance, status_names
@@ -48,10 +49,8 @@ def measure_pair(a: GazeStream, b: GazeStream, parameters: SynchronyParameters) 
     series = sliding_streams(a, b, parameters)
     coarse = parameters.model_copy(update={"hop_s": max(parameters.hop_s, SHIFTED_HOP_S)})
     # The samples move round and their stamps stay, so that pauses in the recording still match.
-    rolled = (
-        replace(b[np.roll(np.arange(len(b)), round(share * len(b)))], stamp_ns=b.stamp_ns)
-        for share in SHARES
-    )
+    stamps, recorded = b.stamp_ns, Stretches.covering(b.stamp_ns, b.stamp_ns)
+    rolled = (replace(b[recorded.rolled_rows(stamps, share)], stamp_ns=stamps) for share in SHARES)
     shifted = pd.Series([pd.Series(sliding_streams(a, r, coarse).value).mean() for r in rolled])
     start_ns = min(a.stamp_ns[0], b.stamp_ns[0])
     windows = pd.DataFrame(

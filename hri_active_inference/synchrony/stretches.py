@@ -56,5 +56,10 @@ class Stretches:
         starts, lengths = self.starts[index], np.maximum(1, self.ends - self.starts)[index]
         return starts + (stamps - starts + np.rint(share * lengths).astype(np.int64)) % lengths
 
+    def rolled_rows(self, stamps: Stamps, share: float) -> Stamps:
+        """The row numbers of rising stamps, each stretch's rolled round by a share of them."""
+        parts = np.split(np.arange(len(stamps)), stamps.searchsorted(self.starts[1:]))
+        return np.concatenate([np.roll(rows, round(share * len(rows))) for rows in parts])
+
     def _index(self, stamps: Stamps) -> Stamps:
         return self.starts.searchsorted(stamps, side="right") - 1

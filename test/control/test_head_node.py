@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -29,16 +30,19 @@ joints: [head_pan_joint, head_tilt_joint]
 home: [0.0, 0.0]
 places: {none: {position: [0.0, 0.0, 0.0], path: [[0.0, 0.0]]}}
 """
-SETTINGS = {"face_place": FACE_AT, "head_camera_sees": ["table"]}
+SETTINGS = {"face_place": FACE_AT, "head_camera_sees": []}
 
 
 def partner_looks_at_a_cup(graph):
+    """Again and again: the head follows each look once, perhaps before the test can hear it."""
     objects, looks = graph.publisher("objects"), graph.publisher("looks")
     cup = SceneObject("cup 1", "cup", Pose("", CUP), (0.1, 0.1, 0.1), ObjectState.IN_VIEW)
 
+    names = cycle([("cup", "cup 1")] * 9 + [("", "")])
+
     def send():
         objects.publish(encode(SceneObjects(graph.now_ns(), (cup,), "base_link")))
-        looks.publish(encode(Look(graph.now_ns(), Agent.PARTNER, "cup", "cup 1", to_ns(5))))
+        looks.publish(encode(Look(graph.now_ns(), Agent.PARTNER, *next(names), to_ns(5))))
 
     graph.node.create_timer(0.1, send)
 
@@ -67,11 +71,15 @@ def test_it_turns_the_joints_that_it_finds_in_the_urdf_and_doctor_sees_that(grap
             to_point = point - pose[:3, 3]
             return pose[:3, 0] @ to_point > np.cos(np.radians(1)) * np.linalg.norm(to_point)
 
-        states.clear()
-        graph.wait(lambda: states and is_facing(states[-1]), f"the head to face {point}")
+        def has_faced():
+            while states:
+                if is_facing(states.pop(0)):
+                    return True
+            return False
 
-    for point in (FACE_AT, CUP, FACE_AT):
-        faces(point)
+        graph.wait(has_faced, f"the head to face {point}")
+
+    faces(FACE_AT)
 
     # Its arms, detector and hands are missing, and its hand's frame is not in TF.
     hand = graph.publisher(topics.HAND, PointStamped, wire.SENSOR)
@@ -82,6 +90,8 @@ def test_it_turns_the_joints_that_it_finds_in_the_urdf_and_doctor_sees_that(grap
     config.write_text("".join(f"{k}: {v}\n" for k, v in config_of("upper_body").items()))
     command = [sys.executable, "-m", "hri_active_inference.cli", "doctor", "--config", config]
     doctor = subprocess.Popen([*command, "--seconds", "2"], stdout=subprocess.PIPE, text=True)
+    faces(CUP)
+    faces(FACE_AT)
     graph.wait(lambda: doctor.poll() is not None, "the doctor")
     found = doctor.communicate()[0]
     for line in (

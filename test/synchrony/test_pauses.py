@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.cli import hri_aif
-from support.gaze_pairs import viewer
+from support.gaze_pairs import parameters, viewer
 from support.looks import later, wandering
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.evaluation.gaze_pair import measure_pair
 from hri_active_inference.gaze import GazeStream
-from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import joint_attention, sliding, sliding_streams
 from hri_active_inference.synchrony.hold import Hold
@@ -36,22 +36,30 @@ def assert_alike(values, expected, *, is_first):
 
 @pytest.mark.parametrize("hours", [20, -20, 400_000])
 def test_a_row_with_a_stray_stamp_costs_nothing(hours):
-    a, b, parameters = viewer(1), viewer(1, noise=1), SynchronyParameters()
-    clean = sliding_streams(a, b, parameters)
-    found = sliding_streams(a, with_later(b, b[5:6], hours), parameters)
+    a, b, settings = viewer(1), viewer(1, noise=1), parameters()
+    clean = sliding_streams(a, b, settings)
+    found = sliding_streams(a, with_later(b, b[5:6], hours), settings)
     np.testing.assert_array_equal(found.end_ns, clean.end_ns)
     assert_alike(found.value, clean.value, is_first=hours > 0)
 
 
 @pytest.mark.parametrize("hours", [5, 500])
 def test_two_recordings_in_one_stream_give_the_windows_of_each(hours):
-    streams, parameters = (viewer(1), viewer(1, noise=1)), SynchronyParameters()
-    one = sliding_streams(*streams, parameters).value
-    both = sliding_streams(*(with_later(s, s, hours) for s in streams), parameters).value
-    assert len(both) <= 2 * len(one) + parameters.window_s / parameters.hop_s
+    streams, settings = (viewer(1), viewer(1, noise=1)), parameters()
+    one = sliding_streams(*streams, settings).value
+    both = sliding_streams(*(with_later(s, s, hours) for s in streams), settings).value
+    assert len(both) <= 2 * len(one) + settings.window_s / settings.hop_s
     assert_alike(both[: len(one)], one, is_first=True)
     assert np.isnan(both[len(one) : -len(one)]).all()
     assert_alike(both[-len(one) :], one, is_first=False)
+
+
+def test_chance_is_taken_within_each_recording():
+    streams, settings = (viewer(1, 20), viewer(1, 20, noise=1)), parameters(hop_s=0.5)
+    one = measure_pair(*streams, settings)
+    both = measure_pair(*(with_later(s, s, 20) for s in streams), settings)
+    np.testing.assert_allclose(both.shifted, one.shifted, atol=0.05)
+    assert both.summary()["above_chance"]
 
 
 def test_nothing_is_held_for_windows_that_were_not_asked_for():

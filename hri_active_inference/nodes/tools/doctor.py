@@ -30,6 +30,7 @@ from .robot_doctor import RobotDoctor
 from .robot_listener import RobotListener
 
 _DISCOVERY_S = 4.0  # a node whose first answer is lost announces itself again within 3 s
+_ANSWER_S = 8.0  # for the settings of nodes that have been found, on a busy computer
 _SETTLING_S = 0.5  # for what queued up while a URDF was read
 _MAX_SAMPLES = 1_000_000
 _START_LIVE = "run `hri-aif run live`"
@@ -59,6 +60,7 @@ def examine(namespace: str, seconds: float, config: Mapping[str, Any]) -> list[F
 
         listener = RobotListener(node, config, doctor.now_ns)
         listen(_DISCOVERY_S, lambda: listener.discover() and doctor.has_found_all())
+        listen(_ANSWER_S, lambda: listener.discover() and not doctor.awaits_settings())
         if robot := RobotDoctor(listener) if RobotDoctor.is_needed(listener) else None:
             robot.listen()
             listen(_SETTLING_S, lambda: False)
@@ -91,7 +93,7 @@ def _make_node(namespace: str, context: Context) -> Node:
 
 class _Doctor:
     def __init__(self, node: Node, config: Mapping[str, Any]) -> None:
-        self._node, self._settings = node, config
+        self._node, self._settings, self._has_been_told = node, config, False
         for kind in (Settings, Glance, Look):  # in a callback, this would make all gaze seem late
             codec.warm_up(kind)
         self.gaze: dict[str, list[tuple[int, bytes]]] = {name: [] for name in topics.GAZE.values()}
@@ -116,6 +118,11 @@ class _Doctor:
 
     def has_found_all(self) -> bool:
         return all(self.gaze.values()) and not self._unpublished()
+
+    def awaits_settings(self) -> bool:
+        topic = self._node.resolve_topic_name(topics.SETTINGS)
+        senders = {sender.node_name for sender in self._node.get_publishers_info_by_topic(topic)}
+        return "synchrony" in senders and not self._has_been_told
 
     def _unpublished(self) -> list[str]:
         resolved = {name: self._node.resolve_topic_name(name) for name in _OTHER_TOPICS}
@@ -143,7 +150,7 @@ class _Doctor:
 
     def _on_settings(self, message: bytes) -> None:
         if (settings := decode(Settings, message)).source == "synchrony":
-            self._settings = settings.parameters
+            self._settings, self._has_been_told = settings.parameters, True
 
     def _on_statuses(self, message: DiagnosticArray) -> None:
         inside = self._node.get_namespace().rstrip("/") + "/"
