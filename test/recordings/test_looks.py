@@ -64,6 +64,7 @@ def test_an_imported_table_comes_back_and_sets_gamma(tmp_path):
         "import", both, "--trials", "trials.csv", "--out", "bag"
     )
     assert read_bag("bag").of(Look) == as_looks(OWN, later(OWN, 0.4))
+    assert "--save-map" not in hri_aif("info", "bag")
     hri_aif("evaluate", "bag", "--out", "results", "--no-report")
     decisions = read_table("results/decisions.csv").query("agent == 'self'")
     assert decisions["synchrony"].isna().tolist() == [True, False]
