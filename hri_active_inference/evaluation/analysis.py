@@ -68,7 +68,7 @@ def analyse(trials: pd.DataFrame, details: Sequence[Details], jobs: int | None) 
     showings = trials["showing"][trials["agent"] == "self"]
     why = pd.Series([why for view in details for why in view.no_synchrony], showings)
     trials = trials.assign(no_synchrony=trials["showing"].map(why).where(trials["paired"], ""))
-    trials["held"] = (trials["no_synchrony"] != "") & trials["synchrony"].notna()
+    trials["held"] = trials["held_synchrony"].notna()
     people = kept(behaviour_tables.with_positions(responses(trials)))
     analysis = Analysis(trials, people, {d.recording: d.traces for d in details if d.traces})
     _behaviour(analysis)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import nan
+from math import isnan, nan
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ from hri_active_inference.recordings import Recording
 from hri_active_inference.session import LATE_TAKE, Session, stamp_order
 from hri_active_inference.session.transcript import Transcript
 from hri_active_inference.stamps import to_seconds
+from hri_active_inference.synchrony import Window
 from hri_active_inference.values import (
     RECORDER,
     Action,
@@ -48,6 +49,13 @@ class TrialRecord:
     event: ObjectEvent
     intention: Intention
     outcome: Outcome
+    window: Window | None  # the one that it was decided with
+
+    @property
+    def is_synchrony_held(self) -> bool:
+        """Whether it was decided with an earlier value, as its own window had none."""
+        is_unmeasured = self.window is not None and isnan(self.window.value)
+        return is_unmeasured and not isnan(self.intention.synchrony)
 
     def row(self) -> dict[str, Any]:
         """A line of `decisions.csv`, less its `agent`. Actions are 1 (touch) and 0 (leave)."""
@@ -60,6 +68,7 @@ class TrialRecord:
             "onset_s": to_seconds(self.event.stamp_ns),
             "window_end_s": nan if window_end_ns is None else to_seconds(window_end_ns),
             "synchrony": intention.synchrony,
+            "synchrony_held": int(self.is_synchrony_held),
             "gamma": intention.gamma,
             "action": int(intention.action is Action.TOUCH),
             "model_action": int(intention.model_action is Action.TOUCH),
@@ -110,9 +119,17 @@ def decide(recording: Recording, config: Config, transcript: Transcript | None =
     """Decide every event from what had happened by its stamp, and nothing later."""
     refusals: dict[str, list[str]] = {}
     first, *changes = inference_settings(recording, config)
+    source, used = windows_of(recording, config), list[Window]()
+
+    def remembered(stamp_ns: int) -> Window | None:
+        if source and (window := source(stamp_ns)):
+            used.append(window)
+            return window
+        return None
+
     session = Session(
         first,
-        windows=windows_of(recording, config),
+        windows=remembered if source else None,
         refuse=lambda cause, text: refusals.setdefault(cause, []).append(text),
         transcript=transcript,
     )
@@ -124,11 +141,14 @@ def decide(recording: Recording, config: Config, transcript: Transcript | None =
         f"{example} (and {len(more)} more like it)" if more else example
         for example, *more in refusals.values()
     ]
-    return Decisions(join_trials(recording.events, outputs), notes)
+    return Decisions(join_trials(recording.events, outputs, used), notes)
 
 
-def join_trials(events: Sequence[ObjectEvent], outputs: Iterable[Output]) -> list[TrialRecord]:
-    """Match each decision with its event and its outcome. Ids may recur after a reset."""
+def join_trials(
+    events: Sequence[ObjectEvent], outputs: Iterable[Output], windows: Iterable[Window]
+) -> list[TrialRecord]:
+    """Match each decision with its event, outcome and window. Ids may recur after a reset."""
+    by_end: dict[int | None, Window] = {window.end_ns: window for window in windows}
     by_key = {(event.event_id, event.stamp_ns + event.duration_ns): event for event in events[::-1]}
     intentions: list[Intention] = []
     outcomes: dict[str, list[Outcome]] = {}
@@ -140,6 +160,11 @@ def join_trials(events: Sequence[ObjectEvent], outputs: Iterable[Output]) -> lis
         elif output.action is not Action.WITHDRAW:
             intentions.append(output)
     return [
-        TrialRecord(by_key[i.event_id, i.valid_until_ns], i, outcomes[i.event_id].pop(0))
+        TrialRecord(
+            by_key[i.event_id, i.valid_until_ns],
+            i,
+            outcomes[i.event_id].pop(0),
+            by_end.get(i.window_end_ns),
+        )
         for i in intentions
     ]

@@ -86,7 +86,7 @@ def details_of(
             coarse = synchrony.model_copy(update={"hop_s": SHIFTED_HOP_S})
             details.attention = measure_looks(view.recording, coarse).summary()
         details.answers = view.recording.answers
-        details.no_synchrony = why_no_synchrony(view, config)
+        details.no_synchrony = why_no_synchrony(view)
         details.quality = [
             {"recording": name, "side": agent.value, **describe_stream(stream)}
             for agent, stream in gaze.items()

@@ -113,7 +113,7 @@ def _index_at(
         start_ns = end_ns - to_ns(history_s)
         part = stream[slice(*stream.stamp_ns.searchsorted((start_ns + shift, end_ns + shift + 1)))]
         engine.add(agent, replace(part, stamp_ns=part.stamp_ns - shift))
-    return float(engine.measure(np.array([end_ns]))["held"][0])
+    return float(engine.measure(np.array([end_ns]))["value"][0])
 
 
 def trajectories(gaze: Gaze, events: Sequence[ObjectEvent], signal: str) -> dict[Agent, Vectors]:

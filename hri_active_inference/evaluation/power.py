@@ -28,6 +28,7 @@ from .recovery import not_recovered, recover
 from .sources import RecordedSession
 from .statistics import FEWEST_PAIRS, NotComputed, Row, mean_of_pairs
 from .synchrony_tables import CAUSAL, condition_pairs
+from .trials import measured_synchrony
 
 INDEX = "power.json"
 SIZES = (5, 7, 10, 15, 20, 30, 50)
@@ -118,6 +119,7 @@ def _see_pair(number: int, seed: int, config: Config, design: Design) -> list[Se
 def pair_means(seen: Sequence[Seen]) -> pd.DataFrame:
     """What the main test takes: each pair's mean synchrony in each condition."""
     trials = pd.DataFrame([row for view in seen for row in view.rows])
+    trials[CAUSAL] = measured_synchrony(trials)
     return trials.groupby(["pair", "condition"])[CAUSAL].mean().dropna().reset_index()
 
 

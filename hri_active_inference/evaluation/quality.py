@@ -8,13 +8,11 @@ import pandas as pd
 
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.synchrony import Status
+from hri_active_inference.synchrony import Status, Window
 from hri_active_inference.values import Agent, Look, Vectors
 
 from .gaze_measures import Periods
-from .recorded_settings import Config, synchrony_parameters
 from .views import View
-from .windows import windows_of
 
 NO_GAZE = "no gaze was recorded"
 _NO_WINDOW = "synchrony was not being measured"
@@ -57,28 +55,19 @@ def _lost(stream: GazeStream, periods: Sequence[Periods]) -> Vectors:
     return np.asarray(1 - np.diff(covered)[:, 0] / np.maximum(np.diff(edges)[:, 0], 1))
 
 
-def why_no_synchrony(view: View, config: Config) -> list[str]:
+def why_no_synchrony(view: View) -> list[str]:
     """For each trial, why synchrony could not be measured as its object appeared; else empty.
 
     The decision may still have had a value: an earlier one, held while it fades.
     """
-    source = windows_of(view.recording, config)
-    allowance_ns = to_ns(synchrony_parameters(view.recording, config).gaze_allowance_s)
+    recording = view.recording
 
-    has_one_side = len(view.recording.gaze) == 1 and not view.recording.windows
-    has_one_side &= not view.recording.of(Look)
-
-    def cause(end_ns: int | None) -> str:
-        if source is None:
-            return NO_GAZE
-        if has_one_side:
-            return "only one side's gaze was recorded"
-        window = None if end_ns is None else source(end_ns + allowance_ns)
+    def cause(window: Window | None) -> str:
+        if len(recording.gaze) < len(Agent) and not (recording.windows or recording.of(Look)):
+            return "only one side's gaze was recorded" if recording.gaze else NO_GAZE
         return _WHY_UNKNOWN.get(window.status, _NO_WINDOW) if window else _NO_WINDOW
 
-    def is_held(end_ns: int | None) -> bool:
-        window = source(end_ns + allowance_ns) if source and end_ns is not None else None
-        return window is not None and window.end_ns == end_ns and isnan(window.value)
-
-    decided = [(t.intention.synchrony, t.intention.window_end_ns) for t in view.decisions.trials]
-    return [cause(end_ns) if isnan(value) or is_held(end_ns) else "" for value, end_ns in decided]
+    return [
+        cause(trial.window) if isnan(trial.intention.synchrony) or trial.is_synchrony_held else ""
+        for trial in view.decisions.trials
+    ]

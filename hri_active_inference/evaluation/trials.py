@@ -26,6 +26,8 @@ def trial_table(decisions: pd.DataFrame, robots: Iterable[str]) -> pd.DataFrame:
     These are what is independent, and what tests and intervals count as pairs.
     """
     trials = decisions[list(_DECIDED)].copy()
+    trials["held_synchrony"] = decisions["synchrony"].where(decisions["synchrony_held"] == 1)
+    trials["synchrony"] = measured_synchrony(decisions)
     for name in _LABELS:
         trials[name] = decisions[name].fillna("") if name in decisions else ""
     for names in (PEOPLE, ("pair",)):
@@ -46,6 +48,11 @@ def trial_table(decisions: pd.DataFrame, robots: Iterable[str]) -> pd.DataFrame:
     trials["scored"] = trials["paired"] & (trials["learned"] == 1)
     trials["unit"] = _units(trials)
     return trials
+
+
+def measured_synchrony(decisions: pd.DataFrame) -> "pd.Series[float]":
+    """A held value is what the model went by, but it is no measurement of that trial."""
+    return decisions["synchrony"].mask(decisions["synchrony_held"] == 1)
 
 
 def _units(trials: pd.DataFrame) -> "pd.Series[int]":

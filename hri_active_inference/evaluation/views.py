@@ -9,6 +9,7 @@ from hri_active_inference import inference
 from hri_active_inference.errors import HriError
 from hri_active_inference.parameters.model import ModelParameters
 from hri_active_inference.recordings import Recording
+from hri_active_inference.recordings.bags.implied import IMPLIED
 from hri_active_inference.recordings.trials import UNTIMED_LABEL
 from hri_active_inference.session.transcript import Transcript
 from hri_active_inference.values import Agent, Settings
@@ -104,6 +105,7 @@ def _view(session: RecordedSession, agent: Agent, recording: Recording, config: 
     if not decisions.trials:
         raise HriError(f"none of its events could be decided: {'; '.join(decisions.notes)}")
     is_as_live = all(is_as_recorded(recording, config, node) for node in ("synchrony", "inference"))
-    has_live_run = recording.outputs and is_as_live and recording.settings_of("inference")
+    has_live_settings = any(s.revision != IMPLIED for s in recording.settings_of("inference"))
+    has_live_run = recording.outputs and is_as_live and has_live_settings
     matches = match_live(recording, settings, decisions.trials) if has_live_run else []
     return View(session, agent, recording, settings, decisions, transcript, matches)

@@ -15,11 +15,22 @@ from hypothesis import strategies as st
 from support.cli import hri_aif, refusal
 from support.data import ROOT
 from support.killing import visible
-from support.studies import human_session, rows_of, saved, shared_out, with_labels, without_gaze
+from support.studies import (
+    human_session,
+    own_view,
+    rows_of,
+    saved,
+    shared_out,
+    with_gaze_only,
+    with_labels,
+    without_gaze,
+)
 
 from hri_active_inference import inference
 from hri_active_inference.evaluation.export.dictionary import LABEL
 from hri_active_inference.evaluation.export.tables import looks_table, synchrony_table
+from hri_active_inference.evaluation.sources import RecordedSession
+from hri_active_inference.evaluation.views import views
 from hri_active_inference.evaluation.windows import MeasuredWindows
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.gaze.stream import GazeAxes, rays
@@ -134,6 +145,26 @@ def test_a_live_run_keeps_its_decisions_and_its_match_with_them(tmp_path):
     assert decisions(tmp_path / "again", tmp_path / "b") == before
 
 
+@pytest.mark.parametrize("was_live", [True, False])
+def test_a_bag_of_version_1_keeps_its_rules_through_export_and_import(tmp_path, was_live):
+    """With gaze lost just before an object, where a later version would hold the last value."""
+    old = read_bag(SAMPLES / "live_v1")
+    onset_ns = old.events[-1].stamp_ns
+    old = with_gaze_only(old, lambda t: (t < onset_ns - to_ns(1)) | (t > onset_ns))
+    old = old if was_live else replace(old, other_inputs=[])
+    write_recording(tmp_path / "tables", "old", old, ".csv")
+    hri_aif("import", tmp_path / "tables", "--out", tmp_path / "again")
+
+    def rows(recording):
+        seen = views(RecordedSession("", recording), {})
+        return repr([(view.parameters, list(view.rows())) for view in seen])
+
+    assert rows(read_bag(tmp_path / "again")) == rows(old)
+    assert rows(read_bag(saved(tmp_path / "copy", old))) == rows(old)
+    assert own_view(replace(old, implied_settings={})).decisions.trials[-1].is_synchrony_held
+    assert not own_view(old).decisions.trials[-1].is_synchrony_held
+
+
 def test_recorded_windows_come_back_and_still_decide(tmp_path):
     session = short_session(15)
     first_ns, last_ns = session.gaze[Agent.SELF].stamp_ns[[0, -1]].tolist()
@@ -190,7 +221,7 @@ def test_the_tables_agree_with_evaluate_and_with_each_other(tmp_path, bag, expor
     assert used
     for row in used:
         window = windows[row["window_end_s"][:13]]
-        assert row["synchrony"] in (window["synchrony"], window["held"])
+        assert row["synchrony"] == window["held" if int(row["synchrony_held"]) else "synchrony"]
     for name in ("gaze", "looks", "synchrony"):
         text = pd.read_csv(exports["csv"] / f"{name}.csv").select_dtypes("number").dropna(axis=1)
         typed = pd.read_parquet(exports["parquet"] / f"{name}.parquet")

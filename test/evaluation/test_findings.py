@@ -1,5 +1,6 @@
 """The report claims no more than its data hold, and leaves nothing out unsaid."""
 
+import json
 import os
 import re
 from dataclasses import replace
@@ -97,8 +98,25 @@ def test_a_mean_of_few_trials_says_how_few(tmp_path):
     )
     assert 1 <= known <= 3
     assert f"It had a value in {known} of 8 trials of 1 pair." in sentences
-    held = result_table(tmp_path, "trial_quality").query("agent == 'self'")["held"].sum()
-    assert f"could not be measured in {8 - known + held} of 8 trials" in sentences
+    assert f"could not be measured in {8 - known} of 8 trials" in sentences
+
+
+def test_a_held_value_is_marked_and_counts_as_no_measurement(tmp_path):
+    recording = eight_trials()
+    onset_ns = recording.events[5].stamp_ns
+    said(tmp_path, with_gaze_only(recording, lambda t: (t < onset_ns - to_ns(1)) | (t > onset_ns)))
+    decisions = pd.read_csv(tmp_path / "decisions.csv")
+    held = decisions["synchrony_held"] == 1
+    assert held[5]
+    assert decisions["synchrony"][held].notna().all()
+    measured = decisions["synchrony"].mask(held)
+    for name in ("synchrony_by_trial", "responses"):
+        np.testing.assert_allclose(result_table(tmp_path, name)["synchrony"], measured, rtol=1e-5)
+    assert result_table(tmp_path, "trial_quality")["held"].tolist() == held.tolist()
+    (overview,) = json.loads((tmp_path / "summary.json").read_text())["overview"]
+    for mean in (overview["mean_synchrony"], result_table(tmp_path, "synchrony")["mean"][0]):
+        assert mean == pytest.approx(measured.mean(), rel=1e-5)
+    assert f"{decisions['synchrony'][5]:.2f} held" in (tmp_path / "report.html").read_text()
 
 
 def test_a_pointer_is_not_passed_off_as_gaze(tmp_path):

@@ -35,7 +35,7 @@ def labelled(*rows):
     plain = dict.fromkeys(("synchrony", "gamma", "action", "p_touch", "p_partner"), 0.5)
     plain |= {"agent": "self", "event_id": "e", "object_id": "cup", "reason": "", "learned": 1}
     plain |= {"self_touched": 1, "partner_touched": 0, "outcome_reason": "touched"}
-    plain |= {"self_rt_s": 1.0, "partner_rt_s": np.nan}
+    plain |= {"self_rt_s": 1.0, "partner_rt_s": np.nan, "synchrony_held": 0}
     return study_table(pd.DataFrame([plain | row for row in rows]))
 
 

@@ -24,7 +24,7 @@ def findings(analysis: Analysis, models: Sequence[str]) -> list[str]:
     sentences = [*_exclusions(tables["exclusions"]), *_pointer(trials)]
     sentences += prediction_findings.findings(analysis, models)
     sentences += _unknown_synchrony(trials)
-    if "synchrony" in tables and (trials["synchrony"].notna() & ~trials["held"]).any():
+    if "synchrony" in tables and trials["synchrony"].notna().any():
         sentences += _chance(tables["synchrony"])
     if "contrasts" in tables:
         sentences += between_conditions(tables["contrasts"])
@@ -86,8 +86,8 @@ def _unknown_synchrony(trials: pd.DataFrame) -> Iterator[str]:
         sentence = f"Synchrony could not be measured in {share}: {reason}."
     if held := own["held"].sum():
         sentence += (
-            f" In {count(held, 'trial')} the model went by an earlier value, faded towards chance, "
-            "and the index in this report includes those."
+            f" In {count(held, 'trial')} the model went by an earlier value, faded towards chance. "
+            "Such held values count in no mean or test of synchrony."
         )
     yield sentence
 

@@ -81,7 +81,7 @@ def _unknown(trials: pd.DataFrame) -> Table | None:
     ]
     caption = (
         "These trials stay in the study, but count in no result that needs what is unknown. A held "
-        "value counts, as it is what the model went by."
+        "value is what the model went by, and counts in no mean or test of synchrony."
     )
     header = ["Unknown", "Because", "Trials", "Pairs"]
     return Table("What is unknown, and why", header, rows, caption, 2) if rows else None

@@ -16,7 +16,7 @@ from .timeline import timeline
 _SHOWN = [
     *("trial", "excluded", "object_id", "difficulty", "owner", "action", "reason", "known"),
     *("outcome_reason", "self_touched", "partner_touched", "self_rt_s", "partner_rt_s"),
-    *("synchrony", "held", "gamma", "p_touch", "p_partner", "self_gaze_lost"),
+    *("synchrony", "held_synchrony", "gamma", "p_touch", "p_partner", "self_gaze_lost"),
 ]
 _WHO = {(0, 0): "nobody", (1, 0): "self", (0, 1): "partner", (1, 1): "both"}
 
@@ -53,6 +53,11 @@ def _touches(row: Mapping[Any, Any]) -> Cell:
     return Cell(_WHO[row["self_touched"], row["partner_touched"]], after)
 
 
+def _synchrony(row: Mapping[Any, Any]) -> Cell:
+    held = row["held_synchrony"]
+    return Cell(number(row["synchrony"], 2), f"{held:.2f} held" if pd.notna(held) else "")
+
+
 def _trial_table(trials: pd.DataFrame) -> Table:
     has_owner, has_gaze = (trials["owner"] != "").any(), trials["self_gaze_lost"].notna().any()
     rows = [
@@ -62,7 +67,7 @@ def _trial_table(trials: pd.DataFrame) -> Table:
             *([row["owner"]] if has_owner else []),
             _touches(row),
             Cell("touch" if row["action"] else "leave", row["reason"]),
-            Cell(number(row["synchrony"], 2), "held" if row["held"] else ""),
+            _synchrony(row),
             *(number(row[name], 2) for name in ("gamma", "p_touch", "p_partner")),
             *([percent(row["self_gaze_lost"])] if has_gaze else []),
         ]

@@ -90,6 +90,7 @@ class Replay:
         self._end_ns = max(stamps)
         self._outputs: list[Output] = []
         self._window: Window | None = None
+        self._windows = [] if self._is_measured else list(recording.windows)
         self._next_close_ns = 0
         self._delivered = 0  # inputs and windows that the inference node must have taken
 
@@ -109,7 +110,7 @@ class Replay:
             self._play_until(self._next_close_ns)  # its count of samples is then complete
         expected = 2 * len(self._expected.trials)
         self._graph.wait(lambda: len(self._outputs) >= expected, "the last outcome")
-        trials = decisions.join_trials(self._recording.events, self._outputs)
+        trials = decisions.join_trials(self._recording.events, self._outputs, self._windows)
         self._check(trials)
         return Decisions(trials, self._expected.notes)
 
@@ -228,6 +229,7 @@ class Replay:
         self._bag.write(topic, self._now_ns, raw)
         if topic == topics.SYNCHRONY and self._is_measured:
             self._window = window = decode(Window, raw)
+            self._windows.append(window)
             self._next_close_ns = window.closed_ns + window.hop_ns
             self._delivered += 1
         elif topic in topics.named("output"):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from statistics import median_low
 
 from hri_active_inference.parameters.session import SessionParameters
+from hri_active_inference.parameters.synchrony import SynchronyParameters
 from hri_active_inference.recordings.clocks import Span, span_ns
 from hri_active_inference.recordings.recording import Recording, by_stamp
 from hri_active_inference.session import arrival
@@ -31,6 +32,7 @@ FIRST_VERSION_SETTINGS = {
     "hold_s": 0.0,
     "still_deg": 0.0,
 }
+IMPLIED = 0  # the revision of settings that no node published
 _LONGEST_DELAY_NS = to_ns(10.0)  # events recorded later than this are on another clock
 _ALLOWANCE_NS = to_ns(SessionParameters.model_fields["touch_allowance_s"].default)
 
@@ -72,6 +74,31 @@ def with_implied_inputs(recording: Recording, clock: BagClock, bag_span: Span | 
     has_runs = any(settings.run_id for settings in recording.of(Settings))
     windows = recording.windows if has_runs else ()
     return replace(recording, touches=touches, other_inputs=by_stamp(others), windows=windows)
+
+
+def with_settings_spelt_out(recording: Recording) -> Recording:
+    """To be stored anew: in today's messages, nothing would show what its version implied."""
+    implied = recording.implied_settings
+    if not implied:
+        return recording
+    measuring = {
+        name: implied[name] for name in implied if name in SynchronyParameters.model_fields
+    }
+    deciding = {name: implied[name] for name in implied if name not in measuring}
+    by_node = {"synchrony": measuring, "inference": deciding}
+    first_ns, _ = span_ns(recording) or (1, 1)
+    unsaid = [
+        Settings(first_ns, node, IMPLIED, "", {})
+        for node in by_node
+        if not recording.settings_of(node)
+    ]
+    inputs = [
+        replace(value, parameters={**by_node.get(value.source, {}), **value.parameters})
+        if isinstance(value, Settings)
+        else value
+        for value in (*unsaid, *recording.other_inputs)
+    ]
+    return replace(recording, other_inputs=by_stamp(inputs), implied_settings={})
 
 
 def _without_recorders_guess(recording: Recording) -> Sequence[Input]:

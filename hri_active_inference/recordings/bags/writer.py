@@ -25,6 +25,7 @@ from hri_active_inference.values import RECORDER, TouchSensing
 from hri_active_inference.writing import new_path, refuse_existing
 
 from .bag import OFFSET_ENTRY
+from .implied import with_settings_spelt_out
 from .mcap_files import McapStorage
 
 STORAGES = {"mcap": StoragePlugin.MCAP, "sqlite3": StoragePlugin.SQLITE3}
@@ -102,7 +103,7 @@ def write_bag(
     progress: bool = False,
 ) -> None:
     """Write a recording in stamp order. The bag appears whole or not at all."""
-    path = Path(path)
+    path, recording = Path(path), with_settings_spelt_out(recording)
     refuse_existing(path)
     first_ns, last_ns = span_ns(recording) or (1, 1)
     if first_ns <= 0 or last_ns > LAST_STAMP_NS:

@@ -14,6 +14,7 @@ import pandas as pd
 from hri_active_inference.errors import HriError
 from hri_active_inference.extras import require_extra
 from hri_active_inference.messages import topics
+from hri_active_inference.recordings.bags.implied import with_settings_spelt_out
 from hri_active_inference.recordings.recording import Recording, by_stamp
 from hri_active_inference.recordings.tables.frames import escaped, unescape
 
@@ -35,7 +36,7 @@ KEPT = [t for t in topics.TOPICS.values() if t.role not in _UNKEPT]
 
 def write_recording(folder: Path, name: str, recording: Recording, suffix: str) -> None:
     """All that `read_recording` needs. `suffix` is `.csv`, `.csv.gz` or `.parquet`."""
-    of_kind = defaultdict(list)
+    of_kind, recording = defaultdict(list), with_settings_spelt_out(recording)
     inputs = [*recording.events, *(recording.touches or ()), *recording.other_inputs]
     for value in (*inputs, *recording.windows, *recording.outputs, *recording.answers):
         of_kind[type(value)].append(value)
