@@ -1,4 +1,5 @@
 // Connects a Unity scene to hri_active_inference's LSL bridge (config/unity.yaml). Needs LSL4Unity.
+// HriAifSeat.cs adds what it takes to play a seat of a whole study.
 // Gaze that is sent can be received by every computer on the local network.
 
 using System;
@@ -107,7 +108,7 @@ public class HriAifBridge : MonoBehaviour
             part?.Dispose();
     }
 
-    StreamOutlet Offer(string what, string type, channel_format_t format, params string[] labels)
+    internal StreamOutlet Offer(string what, string type, channel_format_t format, params string[] labels)
     {
         string stream = senderName + "_" + what;
         using (var info = new StreamInfo(stream, type, labels.Length, LSL.LSL.IRREGULAR_RATE, format, stream + "@" + Environment.MachineName))
@@ -121,7 +122,7 @@ public class HriAifBridge : MonoBehaviour
     }
 
     /// Finds a stream without holding up a frame. liblsl reconnects it by its source id.
-    class Receiver : IDisposable
+    internal class Receiver : IDisposable
     {
         readonly ContinuousResolver resolver;
         StreamInlet inlet;

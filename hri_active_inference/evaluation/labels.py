@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.experiment.spoiled import SPOILED, lost_seats, spoiled_labels
 from hri_active_inference.recordings import Recording, read_text_table
 from hri_active_inference.recordings.tables.cells import loosely as loosely
-from hri_active_inference.values import ObjectEvent
+from hri_active_inference.values import Notice, ObjectEvent
 
 Labels = Mapping[str, str]
 
@@ -142,8 +143,14 @@ def _lookalikes(events: Sequence[ObjectEvent]) -> Iterator[str]:
 
 
 def relabelled(name: str, recording: Recording, tables: Sequence[LabelTable]) -> Recording:
-    labels = [tidy(event.labels) for event in recording.events]
+    losses = lost_seats(recording.of(Notice))
+    labels = [tidy(event.labels) | spoiled_labels(event, losses) for event in recording.events]
     notes = [*recording.notes, *_lookalikes(recording.events)]
+    notes += [
+        f"{event.event_id} is spoiled, and its outcome counts as unknown: {own[SPOILED]}"
+        for event, own in zip(recording.events, labels, strict=True)
+        if SPOILED in own
+    ]
     for table in tables:
         missed = 0
         for event, own in zip(recording.events, labels, strict=True):

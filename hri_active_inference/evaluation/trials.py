@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from hri_active_inference.experiment.spoiled import SPOILED
+
 from .labels import ALONE, BOT, loosely
 
 ALL = "all"
@@ -45,7 +47,9 @@ def trial_table(decisions: pd.DataFrame, robots: Iterable[str]) -> pd.DataFrame:
     alone = ~trials["paired"] & (trials["outcome_reason"] == "partner_absent")
     alone &= trials.groupby("recording")["self_touched"].transform("any")  # touches were reported
     trials["known"] = (trials["learned"] == 1) | alone | trials["outcome_reason"].isin(_NO_CHOICE)
-    trials["scored"] = trials["paired"] & (trials["learned"] == 1)
+    if SPOILED in decisions:
+        trials["known"] &= decisions[SPOILED].fillna("") == ""
+    trials["scored"] = trials["paired"] & trials["known"] & (trials["learned"] == 1)
     trials["unit"] = _units(trials)
     return trials
 

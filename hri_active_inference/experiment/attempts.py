@@ -1,7 +1,8 @@
 """Which attempts at a study's sessions count. The bags alone say, so a restart loses nothing."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from hri_active_inference.errors import HriError
 from .protocol import SessionPlan
 
 ABORTED = "ABORTED"  # a file in the folder of a bag that does not count; its text is the reason
+_BAG_NAME = re.compile(r"(.+?)(?:_take(\d+))?")
 
 
 def set_aside(bag: Path, reason: str | None) -> None:
@@ -25,32 +27,45 @@ def set_aside(bag: Path, reason: str | None) -> None:
 
 class Attempts:
     def __init__(self, folder: Path, sessions: Sequence[SessionPlan]) -> None:
-        self._folder, self._sessions = folder, sessions
+        self.folder, self._sessions = folder, sessions
 
     def bag(self, plan: SessionPlan) -> Path:
-        return self._folder / plan.name
+        return self.folder / plan.name
 
     def named(self, stem: str) -> SessionPlan | None:
         return next((plan for plan in self._sessions if plan.stem == stem), None)
 
+    def progress(self) -> Iterator[tuple[SessionPlan, int, bool]]:
+        """Each session, how many attempts it has had, and whether one of them counts."""
+        made = self._made()
+        for plan in self._sessions:
+            bags = made[plan.stem]
+            yield plan, max(bags, default=0), any(map(_counts, bags.values()))
+
     def upcoming(self, only: str = "") -> SessionPlan:
         """A new attempt at the first session, of this pair or name, that has none that counts."""
-        chosen = [plan for plan in self._sessions if only in ("", plan.pair, plan.stem)]
+        chosen = [row for row in self.progress() if only in ("", row[0].pair, row[0].stem)]
         if not chosen:
             raise HriError(f"run_only is '{only}', but the roster has no such pair or session")
-        for plan in chosen:
-            if not self.counted(plan):
-                return self.new_attempt(plan)
+        for plan, attempts, is_done in chosen:
+            if not is_done:
+                return replace(plan, attempt=attempts + 1)
         raise HriError(f"every session of {only or 'the roster'} is finished")
 
     def new_attempt(self, plan: SessionPlan) -> SessionPlan:
-        return replace(plan, attempt=1 + max(self._made(plan), default=0))
+        return replace(plan, attempt=1 + max(self._made()[plan.stem], default=0))
 
     def counted(self, plan: SessionPlan) -> list[Path]:
-        return [bag for bag in self._made(plan).values() if not (bag / ABORTED).exists()]
+        return list(filter(_counts, self._made()[plan.stem].values()))
 
-    def _made(self, plan: SessionPlan) -> dict[int, Path]:
-        """By attempt. Someone may have deleted an earlier one."""
-        pattern = re.compile(rf"{re.escape(plan.stem)}(?:_take(\d+))?")
-        matches = (pattern.fullmatch(bag.name) for bag in self._folder.glob(f"{plan.stem}*"))
-        return {int(found[1] or 1): self._folder / found[0] for found in matches if found}
+    def _made(self) -> defaultdict[str, dict[int, Path]]:
+        """By session and attempt. Someone may have deleted an earlier one."""
+        made: defaultdict[str, dict[int, Path]] = defaultdict(dict)
+        for bag in self.folder.glob("*"):
+            if found := _BAG_NAME.fullmatch(bag.name):
+                made[found[1]][int(found[2] or 1)] = bag
+        return made
+
+
+def _counts(bag: Path) -> bool:
+    return not (bag / ABORTED).exists()

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from hri_active_inference.values import ObjectEvent, Settings, Touch
+from hri_active_inference.values import Answer, Notice, ObjectEvent, Settings, Touch
 
 from .status import TaskStatus
+
+Published = ObjectEvent | Touch | Notice | Answer | bytes
 
 
 class Reply(NamedTuple):
@@ -16,7 +18,7 @@ class Reply(NamedTuple):
 class Link(Protocol):
     """Names of topics and services are relative to the study's namespace."""
 
-    def publish(self, topic: str, value: ObjectEvent | Touch | bytes) -> None:
+    def publish(self, topic: str, value: Published) -> None:
         """Send a value, or a message that is already serialised."""
 
     def announce(self, status: TaskStatus) -> None:
@@ -24,6 +26,9 @@ class Link(Protocol):
 
     def report_failure(self, text: str) -> None:
         """Say why a session failed."""
+
+    def warn(self, text: str) -> None:
+        """Say what is amiss in a session that goes on."""
 
     def request(
         self, service: str, argument: str | Settings = ""
@@ -36,6 +41,9 @@ class Link(Protocol):
 
     def is_published(self, topic: str) -> bool:
         """Whether anything publishes this topic."""
+
+    def is_delivered(self, topic: str) -> bool:
+        """Whether all that was sent on this topic has reached its subscribers."""
 
     def full_name(self, name: str, *, service: bool = False) -> str:
         """A topic's or service's name as the user must spell it."""

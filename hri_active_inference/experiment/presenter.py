@@ -25,6 +25,10 @@ class Presenter:
         self.pausing = False
         self._enter("lead_in", now_ns, timing.lead_in_s)
 
+    @property
+    def upcoming(self) -> PlannedTrial:
+        return self.trials[self.shown]
+
     def advance(self, now_ns: int) -> PlannedTrial | None:
         """The trial whose object appears now, if any, with the wait that it really had."""
         if self.phase == "waiting" and self.pausing:
@@ -54,7 +58,7 @@ class Presenter:
         elif self.pausing:
             self._enter("paused", now_ns, 0)
         else:
-            self._enter("waiting", now_ns, self.trials[self.shown].waiting_s)
+            self._enter("waiting", now_ns, self.upcoming.waiting_s)
 
     def _enter(self, phase: Phase, now_ns: int, length_s: float) -> None:
         self.phase, self._since_ns, self.until_ns = phase, now_ns, now_ns + to_ns(length_s)

@@ -8,11 +8,12 @@ from math import inf
 from pathlib import Path
 
 from hri_active_inference.errors import HriError
+from hri_active_inference.messages import topics
 from hri_active_inference.values import Settings
 
 from .link import Link, Reply
 from .protocol import SessionPlan
-from .seats import partner_view
+from .seats.routing import partner_view
 from .topics import OWN_VIEW, ROBOT_VIEW
 
 Steps = Generator[None, None, None]
@@ -58,6 +59,9 @@ class StudyNodes:
             raise HriError("the recorder has stopped recording; see its log")
 
     def finish_recording(self) -> Steps:
+        deadline_s = self._link.steady_s() + self._timeout_s
+        while not self._link.is_delivered(topics.ANSWERS) and self._link.steady_s() < deadline_s:
+            yield
         yield from self._ask("recorder/finish")
 
     def abort_recording(self) -> None:

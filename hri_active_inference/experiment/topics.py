@@ -7,3 +7,8 @@ TASK_STATUS = "task_status"
 
 # A view is the session as one person sees it. These go before the names of its topics and nodes.
 OWN_VIEW, MIRROR_VIEW, ROBOT_VIEW = VIEWS = "", f"{MIRROR}/", f"{ROBOT}/"
+
+SEATS = (1, 2)
+SEAT_GAZE, SEAT_TOUCHES, SEAT_VIEW, SEAT_INPUT = (
+    {seat: f"seat{seat}/{name}" for seat in SEATS} for name in ("gaze", "touches", "view", "input")
+)

@@ -49,6 +49,11 @@ class LslParameters(Parameters):
     lsl_self_stream: str = setting("", "The stream of self's gaze.")
     lsl_partner_stream: str = setting("", "The stream of the partner's gaze.")
     lsl_trial_streams: list[str] = setting([], "The streams of object events and touches.")
+    lsl_seat_stream: str = setting(
+        "",
+        "The stream of a scene that plays a study's seat. It goes to `seat/input`, and `seat/view` "
+        "is offered in return.",
+    )
     lsl_direction_channels: list[str] = setting(
         ["direction_x", "direction_y", "direction_z"],
         "The channels of the gaze direction: three labels, or numbers from 0 as text.",

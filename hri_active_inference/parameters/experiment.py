@@ -100,6 +100,9 @@ class TaskParameters(LabelParameters):
     single_condition: Literal["human", "bot"] = setting(
         "human", "Who the partner is when there is no roster."
     )
+    rehearsal: bool = setting(
+        False, "Seat simulated people, and keep their bags apart, in `<study_dir>_rehearsal`."
+    )
     confirm_timeout_s: float = setting(
         20.0, "How long the task waits to hear from another node.", unit="s", ge=1, le=600
     )
@@ -108,6 +111,55 @@ class TaskParameters(LabelParameters):
     def _roster_needs_folder(self) -> "TaskParameters":
         if self.roster and not self.study_dir:
             raise ValueError("a roster needs study_dir, the folder for its bags")
+        return self
+
+
+class SeatParameters(Parameters):
+    """Task node: the seats"""
+
+    seat_gaze: Literal["tracker", "pointer"] = setting(
+        "tracker",
+        "`pointer`: with no trackers, each page's pointer, or a headset's forward direction, "
+        "stands in for gaze, and every event is labelled so.",
+    )
+    gaze_lost_s: float = setting(
+        1.0, "The experimenter is warned after this long without gaze.", unit="s", gt=0, le=60
+    )
+    gaze_check: bool = setting(True, "Check each tracker against five dots before each session.")
+    gaze_check_deg: float = setting(4.0, "The mean error that fails it.", unit="°", gt=0, le=180)
+    gaze_check_s: float = setting(1.2, "How long each dot is shown.", unit="s", ge=0.2, le=5)
+    screen_width_m: float = setting(
+        0.53, "Width of a seat's whole screen, to place the dots.", unit="m", gt=0, le=20
+    )
+    screen_distance_m: float = setting(0.65, "From the eyes to it.", unit="m", gt=0, le=20)
+    seat_timeout_s: float = setting(
+        1.0, "A page that draws no frame for this long is lost.", unit="s", ge=0.2, le=60
+    )
+    onset_gap_s: float = setting(
+        0.1, "A trial is spoiled if two seats show it further apart.", unit="s", gt=0, le=60
+    )
+
+
+class ConsoleParameters(Parameters):
+    """Task node: the pages"""
+
+    console: bool = setting(True, "With a roster, serve the console and the seats' pages.")
+    console_port: int = setting(0, "Their port on 127.0.0.1. 0 takes a free one.", ge=0, le=65535)
+    seat_host: str = setting(
+        "",
+        "This machine's name or address on the network. If set, the seats' pages, and only those, "
+        "are served there too, over TLS.",
+    )
+    seat_port: int = setting(8790, "Their port there. 0 takes a free one.", ge=0, le=65535)
+    seat_certificate: str = setting("", "The TLS certificate for `seat_host`, as a PEM file.")
+    seat_key: str = setting("", "Its private key.")
+
+    @model_validator(mode="after")
+    def _remote_needs_tls(self) -> "ConsoleParameters":
+        if self.seat_host in ("0.0.0.0", "::"):
+            raise ValueError("seat_host must be the one name or address that the seats will use")
+        if self.seat_host and not (self.seat_certificate and self.seat_key):
+            raise ValueError("seat_host needs seat_certificate and seat_key; see docs/seats.md")
         return self
 
 

@@ -7,6 +7,9 @@ class NodeParameters(Parameters):
     """Every node"""
 
     autostart: bool = setting(True, "Configure and activate without a lifecycle manager.")
+    expect_inputs: bool = setting(
+        True, "Warn of silent inputs. A study, whose task watches them, turns this off elsewhere."
+    )
 
 
 class DeliveryParameters(Parameters):

@@ -111,6 +111,6 @@ def test_the_unity_sample_compiles(tmp_path):
     if not shutil.which("mcs"):
         pytest.skip("needs Mono's C# compiler, mcs")
     options = ["-target:library", "-warnaserror", "-nowarn:626", f"-out:{tmp_path}/sample.dll"]
-    sources = [ROOT / "unity" / "HriAifBridge.cs", *SOURCES.glob("*.cs")]
+    sources = [*ROOT.glob("unity/*.cs"), *SOURCES.glob("*.cs")]
     run = subprocess.run(["mcs", *options, *sources], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr

@@ -80,9 +80,16 @@ class Launched:
         """Wait for the end, which must leave no process and no traceback."""
         code = self.process.wait(120)
         left = [pid for pid in psutil.pids() if _session(pid) == self.process.pid]
-        assert left == []
+        assert list(filter(_works_on, left)) == []
         assert "Traceback" not in self.output
         return code
+
+
+def _works_on(pid):
+    """Python's resource tracker ends just after its parent, and is then for init to reap."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        words = " ".join(psutil.Process(pid).cmdline())
+        return bool(words) and "multiprocessing.resource_tracker" not in words
 
 
 def _session(pid):

@@ -53,11 +53,24 @@ _MARKER: TypeAdapter[_Event | _Touch] = TypeAdapter(
 )
 
 
-def parse_marker(text: bytes, stamp_ns: int) -> ObjectEvent | Touch:
+def _check_marker(text: bytes, stamp_ns: int) -> None:
     if len(text) > MAX_MARKER_BYTES:
         raise HriError(f"an LSL marker may hold at most {MAX_MARKER_BYTES:,} bytes")
     if not 0 < stamp_ns <= LAST_STAMP_NS:
         raise HriError("an LSL marker is not stamped with its sender's `local_clock()`")
+
+
+def with_time(text: bytes, key: str, stamp_ns: int) -> str:
+    """A seat's message, with a stamp as one more field."""
+    _check_marker(text, stamp_ns)
+    try:
+        return json.dumps(json.loads(text) | {key: to_seconds(stamp_ns)})
+    except (ValueError, TypeError, RecursionError):
+        raise HriError(f"the seat's message {text[:120]!r} is not a JSON object") from None
+
+
+def parse_marker(text: bytes, stamp_ns: int) -> ObjectEvent | Touch:
+    _check_marker(text, stamp_ns)
     try:
         marker = _MARKER.validate_json(text)
     except ValidationError as error:

@@ -68,8 +68,10 @@ class MarkerOutlet(Outlet):
     KIND, FORMAT, CHANNELS = "Markers", "string", ("json",)
 
     def send(self, value: ObjectEvent | Intention) -> None:
-        stamp_ns = value.stamp_ns + offset_ns(self._clock, lsl_now_ns)
-        self._outlet.push_sample([dump_marker(value, self._axes)], to_seconds(stamp_ns))
+        self.send_text(dump_marker(value, self._axes), value.stamp_ns)
+
+    def send_text(self, text: str, stamp_ns: int) -> None:
+        self._outlet.push_sample([text], to_seconds(stamp_ns + offset_ns(self._clock, lsl_now_ns)))
 
 
 class GammaOutlet(Outlet):

@@ -126,6 +126,7 @@ class ManagedNode(LifecycleNode):
 
         `on_lost` is told how many messages were sent to this subscription and never came.
         """
+        expect = expect if self.get_parameter("expect_inputs").value else "nothing"
         health = InputHealth(self.resolve_topic_name(topic), expect)
         guarded = self._guarded(callback)
 

@@ -19,7 +19,16 @@ from hri_active_inference.simulation.agent import AgentBody
 from hri_active_inference.simulation.eyes import BotEyes, Eyes, JointAttention
 from hri_active_inference.simulation.live_partner import LivePartner
 from hri_active_inference.simulation.players import Bot
-from hri_active_inference.values import Action, Agent, Intention, ObjectEvent, Stamps, Touch
+from hri_active_inference.values import (
+    Action,
+    Agent,
+    Intention,
+    Notice,
+    NoticeKind,
+    ObjectEvent,
+    Stamps,
+    Touch,
+)
 
 from .player import PlayerNode
 
@@ -45,6 +54,7 @@ class BotNode(PlayerNode):
         gaze = topics.GAZE[Agent.SELF]
         self.subscribe(gaze, self._seen.append, qos=wire.SENSOR, raw=True)
         self.subscribe(TASK_STATUS, self._on_status, String, wire.NEWEST)
+        self.subscribe_values(topics.NOTICES, self._on_notice, expect="nothing")
         self.subscribe_values(MIRROR_VIEW + topics.INTENTIONS, self._on_intention, expect="nothing")
 
     def diagnostics(self) -> Mapping[str, object]:
@@ -75,13 +85,23 @@ class BotNode(PlayerNode):
         if self._agent is None or self._partner is None:
             return
         stamp_ns, event_id = intention.stamp_ns, intention.event_id
-        if intention.action is Action.WITHDRAW:  # its hand turns back, as from a taken object
-            self._partner.note(Touch(stamp_ns, event_id, Agent.SELF), self.now_ns())
+        if intention.action is Action.WITHDRAW:
+            self._turn_back(event_id)
             return
         self._agent.intention, left_ns = intention, intention.valid_until_ns - stamp_ns
         self._partner.show(
             ObjectEvent(stamp_ns, event_id, intention.object_id, left_ns, intention.pose)
         )
+
+    def _on_notice(self, notice: Notice) -> None:
+        if notice.kind is NoticeKind.INTERRUPTED:
+            self._turn_back("")
+
+    def _turn_back(self, event_id: str) -> None:
+        """As from an object that is taken. An empty id stands for all."""
+        now_ns = self.now_ns()
+        if self._partner:
+            self._partner.note(Touch(now_ns, event_id, Agent.SELF), now_ns)
 
     def _on_status(self, message: Any) -> None:
         status = TaskStatus.parse(message.data)

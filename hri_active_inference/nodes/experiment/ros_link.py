@@ -6,20 +6,21 @@ from typing import Any
 
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
+from rclpy.duration import Duration
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from hri_active_inference.experiment.link import Reply
+from hri_active_inference.experiment.link import Published, Reply
 from hri_active_inference.experiment.status import TaskStatus
 from hri_active_inference.experiment.topics import ROBOT_VIEW, TASK_STATUS, VIEWS
 from hri_active_inference.messages import encode, topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.srv import ApplySettings, FilePath
-from hri_active_inference.values import Agent, ObjectEvent, Settings, Touch
+from hri_active_inference.values import Agent, Settings
 
-_VIEW_TOPICS = (topics.OBJECT_EVENTS, topics.TOUCHES, *topics.GAZE.values())
+_VIEW_TOPICS = (topics.OBJECT_EVENTS, topics.TOUCHES, topics.NOTICES, *topics.GAZE.values())
 _SERVICES = {
     "recorder/start": FilePath,
     "recorder/finish": Trigger,
@@ -41,11 +42,14 @@ class RosLink:
         if has_study:
             outputs, services = [view + t for view in VIEWS for t in _VIEW_TOPICS], _SERVICES
             outputs.remove(ROBOT_VIEW + topics.GAZE[Agent.SELF])  # the robot's own
+            # With a silent publisher of sensing, the seats' touches do not pass for a sensor of the
+            # robot's, and so cannot hide that its own has failed.
+            outputs += [topics.ANSWERS, ROBOT_VIEW + topics.SENSING]
         self._publishers = {topic: node.publisher(topic) for topic in outputs}
         self._clients = {name: node.create_client(kind, name) for name, kind in services.items()}
         node.on_undo(lambda: list(map(node.destroy_client, self._clients.values())))
 
-    def publish(self, topic: str, value: ObjectEvent | Touch | bytes) -> None:
+    def publish(self, topic: str, value: Published) -> None:
         self._publishers[topic].publish(value if isinstance(value, bytes) else encode(value))
 
     def announce(self, status: TaskStatus) -> None:
@@ -56,6 +60,9 @@ class RosLink:
 
     def report_failure(self, text: str) -> None:
         self._node.health.problem("session_failed", text, error=True, always_log=True)
+
+    def warn(self, text: str) -> None:
+        self._node.health.problem("session_warning", text, always_log=True)
 
     def request(
         self, service: str, argument: str | Settings = ""
@@ -75,6 +82,9 @@ class RosLink:
 
     def is_published(self, topic: str) -> bool:
         return bool(self._node.count_publishers(self.full_name(topic)))
+
+    def is_delivered(self, topic: str) -> bool:
+        return bool(self._publishers[topic].wait_for_all_acked(Duration(nanoseconds=0)))
 
     def full_name(self, name: str, *, service: bool = False) -> str:
         resolve = self._node.resolve_service_name if service else self._node.resolve_topic_name

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hri_active_inference.control import topics
 from hri_active_inference.errors import HriError
-from hri_active_inference.experiment.topics import MIRROR
+from hri_active_inference.experiment.topics import MIRROR, SEAT_GAZE, SEAT_INPUT, SEAT_VIEW, SEATS
 
 from .description import Argument, Arguments, Launch, NodeDescription
 
@@ -13,6 +13,19 @@ _PARTNER_ID = Argument("", "Whose beliefs to go on from, and save.")
 _OPTIONAL_ROBOT_NODES = ("controller", "monitor", "markers")
 # The scene node's halves, and what switches each off in it.
 _SCENE_HALVES = {"object_events": {"offers": "none"}, "touches": {"touch_source": "none"}}
+_STUDY_SETTINGS = {
+    "design": "A design file. Empty is the paper's study.",
+    "rehearsal": "true to seat simulated people.",
+    "seat_gaze": "`pointer` to run with no eye trackers.",
+    "seat_host": "This machine's name or address, to offer the seats to other machines.",
+    "seat_certificate": "The TLS certificate for seat_host.",
+    "seat_key": "Its private key.",
+}
+_RESTING: dict[str, object] = {"expect_inputs": False}  # between sessions, all is silent
+_SEAT_BRIDGES = {
+    "stream": "The LSL stream of this seat's gaze, such as that of `hri-aif stream`.",
+    "unity": "The `senderName` of a Unity scene that plays this seat.",
+}
 _GAZE_OF = "`partner` or `self`."
 _STILL_SENSOR = "true for a sensor on a desk or a tripod."
 
@@ -62,17 +75,33 @@ def _scene(given: Arguments, base_config: str) -> list[NodeDescription]:
 
 def _study(given: Arguments) -> list[NodeDescription]:
     files = {name: str(Path(given[name]).expanduser()) for name in ("roster", "study_dir")}
-    if given["design"]:
-        files["design"] = given["design"]
+    chosen = {name: given[name] for name in _STUDY_SETTINGS if given[name]}
     # With no partner id, no beliefs are loaded or saved.
-    shadow = {"role": "shadow", "partner_id": ""}
+    shadow = {"role": "shadow", "partner_id": ""} | _RESTING
+    if given["seat_gaze"] == "pointer":  # someone who plays by keyboard is there all the same
+        shadow["presence"] = "assumed"
     return [
-        given.node("task", parameters=files, required=True),
+        *(node for seat in SEATS for node in _seat_bridge(given, seat)),
+        given.node("task", parameters=files | chosen, required=True),
         given.node("recorder", parameters={"bag": ""}, respawn_delay_s=2.0),
-        given.node("bot"),
-        *(given.node("synchrony", namespace=view) for view in ("", MIRROR)),
+        given.node("bot", parameters=_RESTING),
+        *(given.node("synchrony", namespace=view, parameters=_RESTING) for view in ("", MIRROR)),
         *(given.node("inference", namespace=view, parameters=shadow) for view in ("", MIRROR)),
     ]
+
+
+def _seat_bridge(given: Arguments, seat: int) -> list[NodeDescription]:
+    stream, unity = (given[f"seat{seat}_{name}"] for name in _SEAT_BRIDGES)
+    if not (stream or unity):
+        return []
+    parameters = {
+        "lsl_partner_stream": stream or f"{unity}_gaze",
+        "lsl_seat_stream": unity and f"{unity}_seat",
+        "lsl_send_name": f"hri_aif_{unity}",
+    }
+    wiring = {"partner/gaze": SEAT_GAZE, "seat/input": SEAT_INPUT, "seat/view": SEAT_VIEW}
+    remappings = {topic: by_seat[seat] for topic, by_seat in wiring.items()}
+    return [given.node("lsl", name=f"seat{seat}_lsl", parameters=parameters, remappings=remappings)]
 
 
 def _source(
@@ -198,14 +227,19 @@ LAUNCHES = {
         },
     ),
     "study": Launch(
-        "A whole study from a roster. It needs only a scene and two trackers.",
+        "A whole study from a roster. It prints the address of the experimenter's console.",
         _study,
         {
             "roster": Argument(None, "Table of pairs, such as config/roster.csv."),
-            "design": Argument("", "A design file. Empty is the paper's study."),
             "study_dir": Argument(
                 None, "Folder for the sessions' bags. A study goes on where its bags end."
             ),
+            **{name: Argument("", meaning) for name, meaning in _STUDY_SETTINGS.items()},
+            **{
+                f"seat{seat}_{name}": Argument("", meaning)
+                for seat in SEATS
+                for name, meaning in _SEAT_BRIDGES.items()
+            },
             "namespace": Argument(
                 "study", "Namespace of every node and topic, away from any robot's."
             ),

@@ -2,10 +2,12 @@
 
 from collections import deque
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from std_msgs.msg import String
 
 from hri_active_inference.devices import DeviceSource, GazeSource, Supervisor, lsl
-from hri_active_inference.devices.lsl.markers import parse_marker
+from hri_active_inference.devices.lsl.markers import parse_marker, with_time
 from hri_active_inference.devices.lsl.outlets import Outlet
 from hri_active_inference.errors import HriError, ParameterError
 from hri_active_inference.messages import decode, decode_gaze, encode, topics
@@ -37,9 +39,14 @@ class LslNode(SourceNode):
         settings = self.settings
         return settings.lsl_self_stream if agent is Agent.SELF else settings.lsl_partner_stream
 
+    @property
+    def _receives(self) -> bool:
+        settings = self.settings
+        return bool(self.agents() or settings.lsl_trial_streams or settings.lsl_seat_stream)
+
     def configure(self) -> None:
         parameters = self.settings
-        if not (self.agents() or parameters.lsl_trial_streams or parameters.lsl_send):
+        if not (self._receives or parameters.lsl_send):
             raise ParameterError(
                 "set lsl_partner_stream, lsl_self_stream, lsl_trial_streams or lsl_send"
             )
@@ -51,7 +58,7 @@ class LslNode(SourceNode):
     def connect(self) -> None:
         self._received: deque[str] = deque(maxlen=_EVENTS_REMEMBERED)
         self._shown: deque[ObjectEvent] = deque(maxlen=_EVENTS_REMEMBERED)
-        if self.agents() or self.settings.lsl_trial_streams:
+        if self._receives:
             self._receive()
         self._offer()
 
@@ -69,6 +76,25 @@ class LslNode(SourceNode):
         for selector in dict.fromkeys(self.settings.lsl_trial_streams):
             trials = Supervisor(partial(lsl.open_trials, directory, selector, self.ros_ns))
             self.add_timer(POLL_S, partial(self._relay_trials, self.supervise(trials)))
+        if selector := self.settings.lsl_seat_stream:
+            seat = Supervisor(partial(lsl.open_trials, directory, selector, self.ros_ns))
+            inputs = self.publisher("seat/input", String)
+            self.add_timer(POLL_S, partial(self._relay_seat, self.supervise(seat), inputs))
+            on_view = partial(self._send_view, self._outlet(lsl.MarkerOutlet, "view"))
+            self.subscribe("seat/view", on_view, String)
+
+    def _relay_seat(self, seat: Supervisor[list[tuple[bytes, int]]], inputs: Any) -> None:
+        for batch in seat.take():
+            for text, stamp_ns in batch:
+                try:
+                    inputs.publish(String(data=with_time(text, "time_s", stamp_ns)))
+                except HriError as error:
+                    self.health.problem("marker_refused", str(error))
+
+    def _send_view(self, outlet: lsl.MarkerOutlet, message: Any) -> None:
+        """With `sent_s` and the stamp, the scene can put the view's times on its own clock."""
+        now_ns = self.now_ns()
+        outlet.send_text(with_time(message.data.encode(), "sent_s", now_ns), now_ns)
 
     def _relay_trials(self, trials: Supervisor[list[tuple[bytes, int]]]) -> None:
         if not trials.connected:

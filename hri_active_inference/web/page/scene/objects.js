@@ -13,8 +13,6 @@ import * as THREE from "./three.js";
  * @property {string} [name]
  */
 
-const MOST_PIXELS = 1024;
-
 /** In ROS axes, about its own middle. A picture or a card faces the viewer, at -x. */
 export class Thing extends THREE.Group {
   #turntable = new THREE.Group();
@@ -43,10 +41,13 @@ export class Thing extends THREE.Group {
   }
 }
 
-/** @param {Look} look */
-export async function makeThing({ size_m, model, picture, name = "" }) {
+/**
+ * @param {Look} look
+ * @param {number} pixels along a picture's longer side
+ */
+export async function makeThing({ size_m, model, picture, name = "" }, pixels = 1024) {
   if (model) return new Thing((await new THREE.GLTFLoader().loadAsync(model)).scene, size_m);
-  if (picture) return new Thing(await picturePlane(picture), size_m, true);
+  if (picture) return new Thing(await picturePlane(picture, pixels), size_m, true);
   const key = name.toLowerCase().replaceAll("_", " ");
   if (!Object.hasOwn(SHAPES, key)) {
     return new Thing(textPlane(name, { widthM: 1, lineM: 0.2, padM: 0.14 }), size_m, true);
@@ -59,12 +60,15 @@ export async function makeThing({ size_m, model, picture, name = "" }) {
   return new Thing(shape, size_m, false, SHAPES[key].tilt);
 }
 
-/** @param {string} address */
-async function picturePlane(address) {
+/**
+ * @param {string} address
+ * @param {number} pixels
+ */
+async function picturePlane(address, pixels) {
   const image = Object.assign(new Image(), { src: address });
   await image.decode();
   // Through a canvas, so that an SVG is sharp and a camera's photograph fits in a headset's memory.
-  const scale = MOST_PIXELS / Math.max(image.width, image.height);
+  const scale = pixels / Math.max(image.width, image.height);
   const [width, height] = [image.width, image.height].map((side) => Math.ceil(side * scale));
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
   canvas.getContext("2d")?.drawImage(image, 0, 0, width, height);
