@@ -64,6 +64,7 @@ $(UV):
 	  "On Debian or Ubuntu: sudo apt install build-essential python3-dev python3-venv" >&2; exit 1; }
 	$(UV) pip install --quiet --python $(BIN)/python --editable '.[dev]' \
 	  --reinstall-package hri-active-inference
+	$(BIN)/hri-aif compile
 	touch $@
 
 $(BUNDLE): package.json cmake/bundle_three.py hri_active_inference/web/page/scene/three.js

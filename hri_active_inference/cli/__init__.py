@@ -25,6 +25,7 @@ COMMANDS = {
     "power": "Say how many pairs a study's design needs.",
     "stream": "Send a headset's gaze over LSL.",
     "doctor": "Check a live set-up.",
+    "compile": "Compile the kernels, after an install.",
 }
 _ROS_MODULES = ("rclpy", "hri_active_inference.msg", "hri_active_inference.srv")
 
