@@ -12,6 +12,14 @@ from hri_active_inference.parameters.base import is_live
 
 DOCS = Path(__file__).parent
 NOTICE = "<!-- Written by `make docs`. Change the declarations, not this page. -->\n"
+NEEDED = {
+    "On a robot": (
+        "partner_id arm_frame workspace_min workspace_max table_min table_max own_area urdf "
+        "head_fov_deg gaze_error_deg"
+    ),
+    "In a study": "roster study_dir design",
+    "For recordings": "arrangement first_touch_only model",
+}
 BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 
 
@@ -33,9 +41,31 @@ def allowed(field: FieldInfo) -> str:
     return ", ".join([kind(field.annotation), *bounds])
 
 
+def table(fields: dict[str, FieldInfo]) -> list[str]:
+    lines = ["| name | default | values | meaning |", "|---" * 4 + "|"]
+    for name, field in fields.items():
+        default = f"`{json.dumps(field.default)}` {field.json_schema_extra['unit']}".strip()
+        meaning = field.description.replace("|", "\\|") + " **live**" * is_live(field)
+        lines.append(f"| `{name}` | {default} | {allowed(field)} | {meaning} |")
+    return lines
+
+
+def settings_page() -> str:
+    fields = {name: field for group in groups() for name, field in group.own_fields().items()}
+    lines = [
+        NOTICE + "# The settings to start with\n",
+        "These depend on your room, robot or data, so check each one. All [others](parameters.md) "
+        "have defaults that suit most uses, and that page says how to give a setting.",
+    ]
+    for use, names in NEEDED.items():
+        lines += [f"\n## {use}\n", *table({name: fields[name] for name in names.split()})]
+    return "\n".join(lines) + "\n"
+
+
 def parameters_page() -> str:
     lines = [
         NOTICE + "# Parameters\n",
+        "This page lists every setting. Most users need only [a few](settings.md).\n",
         "One name means one thing everywhere: as a ROS parameter, in a `--config` file, and in "
         "`--set name=value`. An unknown name or a value out of range is refused. Those marked "
         "**live** can be set while a node runs; the others, while it is unconfigured. Where "
@@ -53,15 +83,7 @@ def parameters_page() -> str:
         "deep, and no key may be repeated within a section.",
     ]
     for group in groups():
-        lines += [
-            f"\n## {group.__doc__}\n",
-            "| name | default | values | meaning |",
-            "|---" * 4 + "|",
-        ]
-        for name, field in group.own_fields().items():
-            default = f"`{json.dumps(field.default)}` {field.json_schema_extra['unit']}".strip()
-            meaning = field.description.replace("|", "\\|") + " **live**" * is_live(field)
-            lines.append(f"| `{name}` | {default} | {allowed(field)} | {meaning} |")
+        lines += [f"\n## {group.__doc__}\n", *table(group.own_fields())]
     return "\n".join(lines) + "\n"
 
 
@@ -78,7 +100,11 @@ def messages_page() -> str:
     return "\n".join(lines) + "\n"
 
 
-PAGES = {"parameters.md": parameters_page, "messages.md": messages_page}
+PAGES = {
+    "settings.md": settings_page,
+    "parameters.md": parameters_page,
+    "messages.md": messages_page,
+}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

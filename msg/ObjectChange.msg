@@ -5,5 +5,5 @@ uint8 MOVED=1    # it lies elsewhere, or is being moved
 uint8 GONE=2     # its place is in view, and empty
 
 std_msgs/Header header  # when it was seen
-string event_id         # the showing
+string event_id         # the trial
 uint8 kind              # one of the constants above

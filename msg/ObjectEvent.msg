@@ -1,8 +1,8 @@
 # An object has appeared, and either partner may take it. It opens one trial.
 
 std_msgs/Header header                # when it appeared; the frame of pose, empty if it has none
-string event_id                       # unique to this showing; a repeat is ignored
-string object_id                      # what beliefs are kept by: the same at every showing
+string event_id                       # unique to this trial; a repeat is ignored
+string object_id                      # what beliefs are kept by: the same in every trial
 geometry_msgs/Pose pose               # where the object is
 builtin_interfaces/Duration duration  # how long it is shown; must be positive
 bool has_prior                        # prior is set

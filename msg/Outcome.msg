@@ -1,7 +1,7 @@
 # A closed trial. It is published after the beliefs that it changed were saved.
 
 std_msgs/Header header    # when the trial closed
-string event_id           # the showing
+string event_id           # the trial
 string object_id          # the object
 string partner_id         # whose beliefs these are; empty if nobody was named
 bool self_touched         # self made contact

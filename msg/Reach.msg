@@ -7,6 +7,6 @@ uint8 FAILED=3     # it could not start, or did not arrive
 uint8 ABORTED=4    # it was called off
 
 std_msgs/Header header  # when the state was entered
-string event_id         # the showing
+string event_id         # the trial
 uint8 state             # one of the constants above
 string detail           # the cause, for a person to read

@@ -5,5 +5,5 @@ uint8 SELF=1     # the agent that the model stands for
 uint8 PARTNER=2  # the other one
 
 std_msgs/Header header  # when the contact was made
-string event_id         # the showing; may be empty while only one is open
+string event_id         # the trial; may be empty while only one is open
 uint8 who               # one of the constants above

@@ -28,9 +28,9 @@ _unnamed = count()
 class History:
     """What lately happened to one object, whatever the model makes of it."""
 
-    guarded_for: Annotated[int, Field(ge=0, le=GUARD_SHOWINGS)]  # showings still to be left
+    guarded_for: Annotated[int, Field(ge=0, le=GUARD_SHOWINGS)]  # trials still to be left
     times_taken: Count
-    contested_for: Count = 0  # showings since both grabbed it, while nobody has had it alone
+    contested_for: Count = 0  # trials since both grabbed it, while nobody has had it alone
 
 
 _NO_HISTORY = History(guarded_for=0, times_taken=0)

@@ -20,7 +20,7 @@ class Evidence(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """A model's answer for one showing. Actions are 1 (touch) and 0 (leave)."""
+    """A model's answer for one trial. Actions are 1 (touch) and 0 (leave)."""
 
     action: int
     model_action: int  # before the guard
@@ -30,7 +30,7 @@ class Decision(NamedTuple):
     free_energy: tuple[float, float]  # G(0), G(1)
     gamma: float
     wait_s: float = 0.0  # how long to give way before reaching
-    times_taken: int = 0  # showings in a row in which self alone took the object
+    times_taken: int = 0  # trials in a row in which self alone took the object
 
 
 class Model(Protocol):

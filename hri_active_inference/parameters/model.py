@@ -16,8 +16,8 @@ class ModelParameters(Parameters):
     )
     guard: bool = setting(
         True,
-        "Leave an object that the partner touched in any of its last three showings. One "
-        "exception: `concept` reaches, after giving way in full, if it takes that touch for a "
+        "Leave an object that the partner touched in any of its last three trials. One "
+        "exception: `concept` reaches, after waiting in full, if it takes that touch for a "
         "lapse or a turn. `guard_doubt: 0` removes the exception.",
     )
     break_ties: bool = setting(
@@ -59,7 +59,7 @@ class ModelParameters(Parameters):
     )
     change_rate: float = setting(
         0.01,
-        "For `concept`: how often, at a showing, the partner decides anew about one object.",
+        "For `concept`: how often, in a trial, the partner decides anew about one object.",
         ge=0.0001,
         le=0.5,
         live=True,
@@ -74,7 +74,7 @@ class ModelParameters(Parameters):
     )
     max_wait_s: float = setting(
         1.0,
-        "For `concept`: the longest that it gives way. Most partners should touch within this time "
+        "For `concept`: the longest that it waits. Most partners should touch within this time "
         "of when the robot would have.",
         unit="s",
         ge=0.1,
@@ -83,7 +83,7 @@ class ModelParameters(Parameters):
     )
     guard_doubt: float = setting(
         0.4,
-        "For `concept`: it may pass the guard, giving way in full, while the probability that the "
+        "For `concept`: it may pass the guard, waiting in full, while the probability that the "
         "object is the partner's is below this. At 0 it never does.",
         ge=0,
         le=0.5,

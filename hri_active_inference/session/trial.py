@@ -1,4 +1,4 @@
-"""One showing of an object, from its decision until it closes."""
+"""One trial of an object, from its decision until it closes."""
 
 from dataclasses import dataclass, field, replace
 from math import nan
@@ -29,7 +29,7 @@ CHANGE_REASONS = {
 class Trial:
     event: ObjectEvent
     intention: Intention
-    end_ns: int  # the end of the showing, or of a reach that outlasts it
+    end_ns: int  # the end of the trial, or of a reach that outlasts it
     inputs: ModelInputs
     number: int  # in the session's transcript
     rank: int  # the event's, less those alike that the partner has taken since
