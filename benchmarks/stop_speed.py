@@ -26,7 +26,7 @@ from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
 
 REACHES = 200
 TARGET_S, REST_S = 0.02, 0.5
-SLIDERS = (1.0, 0.3)
+SLIDERS = (1.0, 0.5, 0.1)
 _POSES = load_poses("simulated")
 _PLACE = Pose("base_link", _POSES.places["far_left"].position)
 _PERIOD_S = 0.02

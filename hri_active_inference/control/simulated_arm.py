@@ -20,14 +20,16 @@ from .drives import Tracking
 from .goals import Goal, GoalState
 from .paths import Trajectory, unwrapped
 
-_RESTING_SPEED = float(np.finfo(np.float32).eps)
+_RESTING_SPEED = float(np.finfo(np.float32).eps)  # of a trajectory's last point
+_STOPPED_SPEED = 0.01  # the default `stopped_velocity_tolerance`
 
 
 class SimulatedTrajectoryController:
     """Each control period, give what `update` returns to any plant, and then `measure` that.
 
-    A goal goes on without its client, and succeeds when its time is up, wherever the arm is. Each
-    trajectory starts from the measured state. A goal's feedback is a `Tracking`, its result a text.
+    A goal goes on without its client. It succeeds when its time is up and the arm is still,
+    wherever that is. Each trajectory starts from the measured state. A goal's feedback is a
+    `Tracking`, its result a text.
     """
 
     def __init__(
@@ -91,8 +93,9 @@ class SimulatedTrajectoryController:
             self._hold(self.position)
 
     def set_active(self, is_active: bool) -> None:
+        """The last command stays, so an arm that lags still moves up to it."""
         self._end_goal(GoalState.ABORTED, "the controller was deactivated")
-        self._hold(self.position)
+        self._hold(self.command)
         self.is_active = is_active
 
     def measure(self, position: Vectors, velocity: Vectors) -> None:
@@ -107,7 +110,7 @@ class SimulatedTrajectoryController:
                 self._spline = None
         if self._goal:
             self._goal.feedback = Tracking(self.command, self.position)
-            if self._spline is None:
+            if self._spline is None and np.abs(self.velocity).max() <= _STOPPED_SPEED:
                 self._end_goal(GoalState.SUCCEEDED, "")
         return self.command
 

@@ -93,6 +93,27 @@ def test_a_goal_runs_on_the_sliders_clock_and_succeeds_though_the_arm_is_blocked
     assert arm.send(request).state.name == "REJECTED"
 
 
+def test_a_goal_stays_open_until_the_arm_has_settled():
+    arm = SimulatedTrajectoryController(["a", "b"], [0, 0])
+    goal = arm.send(arm.read(trajectory(point()), to_ns(NOW_S)))
+    for speed, state in [(0.02, "ACTIVE"), (0.005, "SUCCEEDED")]:
+        arm.measure(np.array([0.99, 2.0]), np.array([speed, 0.0]))
+        arm.update(2.0)
+        assert goal.state.name == state
+
+
+def test_cancelling_holds_the_measured_position_and_deactivating_the_last_command():
+    cancelled, deactivated = (SimulatedTrajectoryController(["a", "b"], [0, 0]) for _ in range(2))
+    for arm in (cancelled, deactivated):
+        arm.send(arm.read(trajectory(point()), to_ns(NOW_S)))
+        arm.update(0.5)
+        arm.measure(np.array([0.4, 0.8]), np.array([1.0, 2.0]))
+    cancelled.cancel()
+    deactivated.set_active(False)
+    assert cancelled.update(1.0) == pytest.approx([0.4, 0.8])
+    assert deactivated.update(1.0) == pytest.approx([0.5, 1.0])
+
+
 @given(
     length=st.floats(0.05, 3),
     speed=st.floats(0.05, 3),

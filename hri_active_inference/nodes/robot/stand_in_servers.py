@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from control_msgs import msg as control_messages
 from control_msgs.action import FollowJointTrajectory, GripperCommand
-from control_msgs.msg import JointTrajectoryControllerState, SpeedScalingFactor
+from control_msgs.msg import JointTrajectoryControllerState
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
@@ -22,6 +23,7 @@ from hri_active_inference.stamps import to_ns
 
 _FEEDBACK_NS = to_ns(0.05)
 _RESULT_KEPT_S = 10
+_SLIDER = getattr(control_messages, "SpeedScalingFactor", None)  # Humble has no speed scaling
 
 
 class _GoalServer:
@@ -115,8 +117,11 @@ class TrajectoryServer:
             node.create_subscription(
                 JointTrajectory, commands, self._on_trajectory, qos_profile_sensor_data
             ),
-            node.create_subscription(SpeedScalingFactor, slider, self._on_slider, wire.NEWEST),
         ]
+        if _SLIDER:
+            self._subscriptions.append(
+                node.create_subscription(_SLIDER, slider, self._on_slider, wire.NEWEST)
+            )
 
     def publish(self, now_ns: int) -> None:
         self._goals.answer_ended()
@@ -127,14 +132,10 @@ class TrajectoryServer:
         about = {"header": wire.header(now_ns), "joint_names": controller.joints}
         desired = JointTrajectoryPoint(positions=controller.command.tolist())
         actual = JointTrajectoryPoint(positions=controller.position.tolist())
-        self._states.publish(
-            JointTrajectoryControllerState(
-                reference=desired,
-                feedback=actual,
-                speed_scaling_factor=float(controller.speed_scaling),
-                **about,
-            )
-        )
+        state = JointTrajectoryControllerState(reference=desired, feedback=actual, **about)
+        if _SLIDER:
+            state.speed_scaling_factor = float(controller.speed_scaling)
+        self._states.publish(state)
         for handle, goal in self._goals.open.values():
             if goal.feedback:  # else the command is still that of the goal before
                 feedback = FollowJointTrajectory.Feedback(desired=desired, actual=actual, **about)
