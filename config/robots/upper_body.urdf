@@ -2,6 +2,7 @@
 <!-- A small upper body on a column: a pan-tilt head with a camera, and two arms of seven joints
      with parallel grippers. base_link is level with the table top; x is forward and z is up. -->
 <robot name="upper_body">
+  <material name="eye"><color rgba="0.05 0.2 0.7 1"/></material>
   <link name="base_link">
     <inertial><origin xyz="0 0 0.33"/><mass value="20"/><inertia ixx="0.04" iyy="0.04" izz="0.04" ixy="0" ixz="0" iyz="0"/></inertial>
     <visual><origin xyz="0 0 0.33"/><geometry><box size="0.16 0.26 0.32"/></geometry></visual>
@@ -21,6 +22,8 @@
   <link name="head_link">
     <inertial><origin xyz="0.01 0 0.06"/><mass value="1"/><inertia ixx="0.002" iyy="0.002" izz="0.002" ixy="0" ixz="0" iyz="0"/></inertial>
     <visual><origin xyz="0.01 0 0.06"/><geometry><box size="0.14 0.16 0.13"/></geometry></visual>
+    <visual><origin xyz="0.072 0.038 0.07"/><geometry><sphere radius="0.02"/></geometry><material name="eye"/></visual>
+    <visual><origin xyz="0.072 -0.038 0.07"/><geometry><sphere radius="0.02"/></geometry><material name="eye"/></visual>
     <collision><origin xyz="0.01 0 0.06"/><geometry><box size="0.14 0.16 0.13"/></geometry></collision>
   </link>
   <joint name="head_tilt_joint" type="revolute">

@@ -13,6 +13,7 @@ from hri_active_inference.errors import HriError
 # Each is the `command` of cli/<name>_command.py.
 COMMANDS = {
     "demo": "Run a simulated session through the real nodes.",
+    "play": "Clear a table with the simulated humanoid, in your browser.",
     "run": "Start the live nodes, as a launch file does.",
     "import": "Turn lab files into a rosbag2.",
     "info": "Say what a gaze file or bag holds.",

@@ -209,9 +209,9 @@ class Runner:
 
     def _labels(self) -> dict[str, str]:
         labels = {} if self.seats.has_trackers else {"gaze_source": "pointer"}
-        if self.settings.label_simulated or self.settings.rehearsal:
+        if self.settings.rehearsal:
             labels["simulated"] = "true"
-        return labels
+        return labels | self.settings.labels()
 
     def _end(self, result: str) -> None:
         for seat, trials in sorted(self._blind.items()):

@@ -106,3 +106,12 @@ class HumanoidSimulationParameters(Parameters):
     laying_timeout_s: float = setting(
         90.0, "A laying ends after this long, whatever still lies there.", unit="s", gt=0, le=3600
     )
+
+
+class PlayParameters(Parameters):
+    """Play node"""
+
+    play_port: int = setting(0, "The page's port on 127.0.0.1. 0 takes a free one.", ge=0, le=65535)
+    play_report: str = setting(
+        "", "The report that the page shows as the node ends. `hri-aif play` sets it."
+    )

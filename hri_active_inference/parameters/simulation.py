@@ -36,6 +36,15 @@ class LabelParameters(Parameters):
     """Task node and scene node"""
 
     label_simulated: bool = setting(False, "Label every event `simulated`, as in a rehearsal.")
+    label_gaze_source: str = setting(
+        "", "Label every event with what stands in for gaze, such as `pointer`."
+    )
+
+    def labels(self) -> dict[str, str]:
+        simulated = {"simulated": "true"} if self.label_simulated else {}
+        return simulated | (
+            {"gaze_source": self.label_gaze_source} if self.label_gaze_source else {}
+        )
 
 
 class PlayerParameters(Parameters):

@@ -63,7 +63,7 @@ class Offers:
             pose=Pose(self._frame_id, instance.position, instance.orientation),
             prior=self._priors.get(instance.object_id),
             features=self._features.get(instance.object_id, ()),
-            labels={"simulated": "true"} if self._parameters.label_simulated else {},
+            labels=self._parameters.labels(),
             instance_id=instance.instance_id if self._parameters.offers == "lying" else "",
             rank=rank,
             last_rank=last_rank,

@@ -18,7 +18,7 @@ from hri_active_inference.nodes.tools.processes import module_of
 from hri_active_inference.parameters import find_config, load_config
 
 EVERY_NODE = {file.stem[: -len("_node")] for file in Path(nodes.__path__[0]).rglob("*_node.py")}
-WITH_A_TEST_OF_THEIR_OWN = {"camera_gaze", "lsl", "simulated_humanoid", "vive"}
+WITH_A_TEST_OF_THEIR_OWN = {"camera_gaze", "lsl", "play", "simulated_humanoid", "vive"}
 SETTINGS = load_config(find_config(Path("simulated_arm"))) | {
     "monitor_port": 0,
     "robot_gaze_frame": "head",
@@ -57,9 +57,10 @@ def test_a_node_can_be_managed(graph, executable):
     check_managed(graph, executable, SETTINGS)
 
 
-def test_the_simulated_humanoid_can_be_managed(graph):
+@pytest.mark.parametrize("executable", ["simulated_humanoid", "play"])
+def test_the_simulated_humanoid_can_be_managed(graph, executable):
     pytest.importorskip("mujoco", reason="needs the humanoid extra")
-    check_managed(graph, "simulated_humanoid", config_of("upper_body"))
+    check_managed(graph, executable, config_of("upper_body"))
 
 
 def test_the_camera_node_can_be_managed(graph):

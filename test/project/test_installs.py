@@ -178,7 +178,7 @@ def test_on_kilted(source, tmp_path):
 def test_with_no_ros(source, tmp_path):
     """No ROS 2 wheel matches the latest Python, just as none matches Windows, macOS or ARM."""
     install = new_environment(python("3.15")) + f"{UV} pip install git+{source.as_uri()}"
-    live = ("replay study/pair01_human --out live", "demo", "doctor", "run live")
+    live = ("replay study/pair01_human --out live", "demo", "play", "doctor", "run live")
     refusals = "".join(f"if hri-aif {command} 2>&1; then exit 1; fi\n" for command in live)
     said = shell(install + OFFLINE_JOB + refusals, tmp_path)
     assert_offline_job_done(tmp_path)

@@ -120,12 +120,12 @@ class SimulatedHumanoidNode(ManagedNode):
     def _report(self) -> None:
         world = self.world
         present = world.referee.laying if world.referee else None
-        progress = len(world.layings), present and len(present.taken_by)
+        progress = len(world.layings), present and len(present.taken_by), world.is_over
         if progress == self._progress:
             return
         self._progress = progress
         report = {"ended": list(map(asdict, world.layings)), "present": present and asdict(present)}
-        self._layings.publish(String(data=json.dumps(report)))
+        self._layings.publish(String(data=json.dumps(report | {"is_over": world.is_over})))
         if world.layings and not present:  # as an operator would, who has cleared the area
             self._emptying.call_async(Trigger.Request())
 

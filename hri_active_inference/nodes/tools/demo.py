@@ -33,7 +33,6 @@ _SETTINGS = {
     "arm_lag_s": 5.0,
     "trajectory_horizon_s": 8.0,
 }
-_SLOWEST = 20  # a laying may take this many times its simulated time
 
 
 class Take(NamedTuple):
@@ -49,6 +48,10 @@ class Demo:
     its file also give single nodes their own values.
     """
 
+    WORLD, PAGE = NODE, "monitor"  # the nodes that simulate, and that show it
+    FIXED: tuple[tuple[str, object], ...] = ()  # settings that no config changes
+    SLOWEST = 20.0  # a laying may take this many times its simulated time
+
     def __init__(
         self,
         graph: PrivateGraph,
@@ -60,37 +63,39 @@ class Demo:
         self._graph = graph
         self.layings: list[Laying] = []  # those that have ended
         self._present: Laying | None = None
+        self._is_over = False
         settings = robot_config(robot, dict(config)) | _SETTINGS
         # Whatever the config says, a simulated person's habits go in nobody's belief file.
         fixed = {"beliefs_dir": str(graph.home), "use_sim_time": True, "urdf": settings["urdf"]}
         fixed["bag"] = str(bag.absolute()) if bag else ""
+        fixed.update(self.FIXED)
         declared = {name for group in groups() for name in group.model_fields}
         ours = [entry for entry in entries if entry.name in declared]
         given = {
             name: {**settings, **values_for(f"/{name}", ours), **config, **fixed}
-            for name in (NODE, *_IN_THE_LOOP, *(("monitor", "recorder") if bag else ()))
+            for name in (self.WORLD, *_IN_THE_LOOP, *((self.PAGE, "recorder") if bag else ()))
         }
-        self._simulation = HumanoidSimulationParameters.pick(given[NODE])
+        self._simulation = HumanoidSimulationParameters.pick(given[self.WORLD])
         self._nodes = {name: graph.start(name, values) for name, values in given.items()}
         graph.subscribe(LAYINGS, self._on_layings, String, wire.NEWEST)
 
     def wait_ready(self) -> str:
-        """Returns the live monitor's address, if there is one."""
+        """Returns the page's address, if there is one."""
         graph, nodes = self._graph, self._nodes
         graph.wait_active(*nodes.values())
         for node in nodes.values():
             for topic in filter(topics.find, graph.status(node).topics):
                 graph.wait_heard(node, topic, by=graph.node.count_subscribers(topic))
         graph.wait_ready(*nodes.values())
-        return str(graph.status(nodes["monitor"]).url) if "monitor" in nodes else ""
+        return str(graph.status(nodes[self.PAGE]).url) if self.PAGE in nodes else ""
 
     def run(self) -> Iterator[Take | Laying]:
         """Give each take, and each laying as it ends. The bag is whole afterwards."""
         self._ask("/controller/enable", SetBool, data=True)
-        self._ask(f"/{NODE}/begin", Trigger)
+        self._ask(f"/{self.WORLD}/begin", Trigger)
         for number in range(self._simulation.layings):
             yield from self._takes(number)
-            yield self.layings[number]
+            yield from self.layings[number : number + 1]  # none, if it was ended early
         if "recorder" in self._nodes:
             self._graph.stop(self._nodes["recorder"])
 
@@ -103,10 +108,10 @@ class Demo:
             return [Take(name, laying.owners[name], who) for name, who in taken if laying]
 
         def is_over() -> bool:
-            return number < len(self.layings)
+            return number < len(self.layings) or self._is_over
 
         simulation = self._simulation
-        patience_s = _SLOWEST * simulation.laying_timeout_s / min(simulation.simulated_pace, 1)
+        patience_s = self.SLOWEST * simulation.laying_timeout_s / min(simulation.simulated_pace, 1)
         while not is_over() or takes()[given:]:
             self._graph.wait(lambda: takes()[given:] or is_over(), "the next take", patience_s)  # noqa: B023
             yield from (news := takes()[given:])
@@ -116,6 +121,7 @@ class Demo:
         report = json.loads(message.data)
         self.layings = [Laying(**laying) for laying in report["ended"]]
         self._present = report["present"] and Laying(**report["present"])
+        self._is_over = report["is_over"]
 
     def _ask(self, service: str, kind: Any, **request: Any) -> None:
         answer = self._graph.call(service, kind, **request)

@@ -100,6 +100,8 @@ class World:
         self.referee: Referee | None = None  # while the table is being cleared
         self._steps, self._next_laying_s = 0, np.inf
         self._carried: dict[int, Vectors] = {}  # by object: where it is from the person's hand
+        self._laying_count = parameters.layings
+        self.posture = Posture(self.seat.rests, self.seat.eyes, (-1, 0, 0), (None, None), None)
         self._take_all_away()
 
     @property
@@ -108,11 +110,35 @@ class World:
 
     @property
     def is_over(self) -> bool:
-        return len(self.layings) == self.parameters.layings
+        return len(self.layings) == self._laying_count
 
     def begin(self) -> None:
         if not self.layings and not self.referee:
             self._next_laying_s = min(self._next_laying_s, self.time_s + _LEAD_IN_S)
+
+    def finish(self) -> None:
+        """End the present laying as it stands, and lay no more."""
+        if self.referee:
+            self.layings.append(self.referee.laying)
+        self.referee, self._next_laying_s, self._laying_count = None, np.inf, len(self.layings)
+
+    def objects(self) -> list[SceneObject]:
+        """Those of the present laying that have not been put away."""
+        if not self.referee:
+            return []
+        physics, frame = self.body.physics, self.robot.workspace.frame
+        poses = zip(physics.centres.tolist(), physics.orientations.tolist(), strict=True)
+        return [
+            SceneObject(
+                item.object_id,
+                item.object_id,
+                Pose(frame, tuple(centre), tuple(orientation)),
+                item.size,
+                ObjectState.IN_VIEW,
+            )
+            for item, (centre, orientation) in zip(self.items, poses, strict=True)
+            if item.object_id not in self.referee.laying.taken_by
+        ]
 
     def step(self) -> Readings:
         if self.time_s >= self._next_laying_s:
@@ -159,21 +185,11 @@ class World:
     def _lying(self) -> list[SceneObject]:
         if not self.referee:
             return []
-        workspace, physics = self.robot.workspace, self.body.physics
-        held = self.referee.gripped | self._carried.keys()
-        poses = zip(physics.centres.tolist(), physics.orientations.tolist(), strict=True)
+        held = {self.items[n].object_id for n in self.referee.gripped | self._carried.keys()}
         return [
-            SceneObject(
-                item.object_id,
-                item.object_id,
-                Pose(workspace.frame, tuple(centre), tuple(orientation)),
-                item.size,
-                ObjectState.IN_VIEW,
-            )
-            for number, (item, (centre, orientation)) in enumerate(
-                zip(self.items, poses, strict=True)
-            )
-            if number not in held and workspace.contains(centre)
+            thing
+            for thing in self.objects()
+            if thing.object_id not in held and self.robot.workspace.contains(thing.pose.position)
         ]
 
     def _as_seen(self, camera: Vectors) -> table_person.Robot:

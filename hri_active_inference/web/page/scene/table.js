@@ -2,6 +2,7 @@
 
 import { element, setText } from "../shared/dom.js";
 import { Avatar, makeArm, makeHand, stretch } from "./avatar.js";
+import { Glide } from "./glide.js";
 import { Robot } from "./robot.js";
 import { Stage, solid, vector } from "./stage.js";
 import * as THREE from "./three.js";
@@ -95,8 +96,9 @@ export class TableScene {
   #robotKey = "";
   #tableKey = "";
   #problem = "";
-  /** @type {Moment | null} */
+  /** @type {Moment | null} as drawn */
   #moment = null;
+  #glide = new Glide();
   #parent;
   #isSeated;
 
@@ -112,7 +114,7 @@ export class TableScene {
     this.#frame.add(...this.#hands, ...this.#arms);
     this.#frame.visible = false;
     this.stage.world.add(this.#frame);
-    this.stage.run(() => {});
+    this.stage.run(() => this.#draw());
     new ResizeObserver(() => this.placeLabels()).observe(parent);
   }
 
@@ -123,14 +125,19 @@ export class TableScene {
 
   /** @param {Moment} moment */
   show(moment) {
-    if (JSON.stringify(moment) === JSON.stringify(this.#moment)) return;
+    this.#glide.aimAt(moment, performance.now());
+    if (moment.robot !== this.#robotKey) this.#loadRobot(moment.robot);
+  }
+
+  #draw() {
+    const moment = this.#glide.at(performance.now());
+    if (!moment || moment === this.#moment) return;
     this.#moment = moment;
     this.#frame.visible = true;
     this.#showTable(moment.table);
     this.#showObjects(moment.objects);
     for (const side of SIDES) this.#showGaze(side, moment);
     this.#showHands(moment);
-    if (moment.robot !== this.#robotKey) this.#loadRobot(moment.robot);
     this.#poseRobot();
     this.placeLabels();
     this.stage.invalidate();

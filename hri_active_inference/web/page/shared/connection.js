@@ -16,6 +16,7 @@ export class Connection {
   #pings = [];
   #best = { trip: 0, offset: 0 };
   #heard = 0;
+  #timer;
   #onMessage;
   #onState;
 
@@ -27,7 +28,7 @@ export class Connection {
     this.#onMessage = onMessage;
     this.#onState = onState;
     this.#open();
-    setInterval(() => this.#keepUp(), PING_MS);
+    this.#timer = setInterval(() => this.#keepUp(), PING_MS);
   }
 
   /** Whether enough pings have come back for `toNode` and `toPage` to be trusted. */
@@ -53,6 +54,12 @@ export class Connection {
   /** @param {{ type: string, [key: string]: unknown }} message */
   send(message) {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
+  }
+
+  /** For good, once the node has said its last. */
+  close() {
+    clearInterval(this.#timer);
+    if (this.#socket) Object.assign(this.#socket, { onmessage: null, onclose: null }).close();
   }
 
   #open() {
