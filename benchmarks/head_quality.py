@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 from math import isnan, nan
-from statistics import fmean
+from statistics import fmean, pstdev
 
 from hri_active_inference.simulation.laid_table import Conditions, LaidTable
 from hri_active_inference.values import Action, Intention
@@ -16,6 +16,14 @@ SENSORS = {
 }
 
 
+def _indices(intentions):
+    return [i.synchrony for i in intentions if i.action is not Action.WITHDRAW]
+
+
+def _known(values):
+    return [value for value in values if not isnan(value)]
+
+
 def figures(seeds, responsiveness, settings, layings=LAYINGS):
     usual = Conditions()
     conditions = replace(
@@ -25,15 +33,18 @@ def figures(seeds, responsiveness, settings, layings=LAYINGS):
         gaze_noise_deg=settings.get("gaze_error_deg", usual.gaze_noise_deg),
         has_head=True,
     )
-    intentions, seconds = [], []
+    sessions, seconds = [], []
     for seed in seeds:
         table = LaidTable(seed, conditions)
         seconds += [table.clear().seconds for _ in range(layings)]
-        intentions += [value for value in table.heard if isinstance(value, Intention)]
-    decided = [i.synchrony for i in intentions if i.action is not Action.WITHDRAW]
-    known, cleared = ([x for x in values if not isnan(x)] for values in (decided, seconds))
+        sessions.append([value for value in table.heard if isinstance(value, Intention)])
+    intentions = [intention for session in sessions for intention in session]
+    decided = _indices(intentions)
+    known, cleared = _known(decided), _known(seconds)
+    means = [fmean(own) for session in sessions if (own := _known(_indices(session)))]
     return {
         "index": fmean(known or [nan]),
+        "spread": pstdev(means) if means else nan,
         "known": len(known) / len(decided),
         "gaze_lost": sum(intention.reason == "gaze_lost" for intention in intentions),
         "cleared": len(cleared) / len(seconds),
@@ -41,10 +52,10 @@ def figures(seeds, responsiveness, settings, layings=LAYINGS):
     }
 
 
-def main(count=10):
+def main(count=8):
     print("| sensors | follows | index | known | `gaze_lost` | cleared | a laying |")
     print("|---" * 7 + "|")
-    row = "{index:.2f} | {known:.0%} | {gaze_lost} | {cleared:.0%} | {seconds:.0f} s"
+    row = "{index:.2f} ± {spread:.2f} | {known:.0%} | {gaze_lost} | {cleared:.0%} | {seconds:.0f} s"
     for name, settings in SENSORS.items():
         for responsiveness in (0.0, 0.8):
             found = row.format(**figures(range(count), responsiveness, settings))
