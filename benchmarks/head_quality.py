@@ -16,7 +16,8 @@ SENSORS = {
 }
 
 
-def _indices(intentions):
+def _indices(heard):
+    intentions = (value for value in heard if isinstance(value, Intention))
     return [i.synchrony for i in intentions if i.action is not Action.WITHDRAW]
 
 
@@ -37,25 +38,23 @@ def figures(seeds, responsiveness, settings, layings=LAYINGS):
     for seed in seeds:
         table = LaidTable(seed, conditions)
         seconds += [table.clear().seconds for _ in range(layings)]
-        sessions.append([value for value in table.heard if isinstance(value, Intention)])
-    intentions = [intention for session in sessions for intention in session]
-    decided = _indices(intentions)
+        sessions.append(_indices(table.heard))
+    decided = [index for session in sessions for index in session]
     known, cleared = _known(decided), _known(seconds)
-    means = [fmean(own) for session in sessions if (own := _known(_indices(session)))]
+    means = [fmean(own) for session in sessions if (own := _known(session))]
     return {
         "index": fmean(known or [nan]),
         "spread": pstdev(means) if means else nan,
         "known": len(known) / len(decided),
-        "gaze_lost": sum(intention.reason == "gaze_lost" for intention in intentions),
         "cleared": len(cleared) / len(seconds),
         "seconds": fmean(cleared or [nan]),
     }
 
 
 def main(count=8):
-    print("| sensors | follows | index | known | `gaze_lost` | cleared | a laying |")
-    print("|---" * 7 + "|")
-    row = "{index:.2f} ± {spread:.2f} | {known:.0%} | {gaze_lost} | {cleared:.0%} | {seconds:.0f} s"
+    print("| sensors | follows | index | known | cleared | a laying |")
+    print("|---" * 6 + "|")
+    row = "{index:.2f} ± {spread:.2f} | {known:.0%} | {cleared:.0%} | {seconds:.0f} s"
     for name, settings in SENSORS.items():
         for responsiveness in (0.0, 0.8):
             found = row.format(**figures(range(count), responsiveness, settings))

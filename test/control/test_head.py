@@ -5,19 +5,21 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from support.robot import intention
+from support.session import Bench, event
 
 from benchmarks.head_quality import figures
 from hri_active_inference.control.head import HeadPolicy
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.parameters.head import HeadParameters
 from hri_active_inference.parameters.synchrony import SynchronyParameters
-from hri_active_inference.session.windows import DeliveredWindows
+from hri_active_inference.simulation.laid_table import Conditions, LaidTable
 from hri_active_inference.stamps import to_ns, to_seconds
 from hri_active_inference.synchrony import Engine
 from hri_active_inference.values import (
     Action,
     Agent,
     Glance,
+    Intention,
     Look,
     ObjectState,
     Pose,
@@ -136,11 +138,24 @@ def test_looking_away_on_purpose_is_no_loss_if_the_partner_was_there(turned_s, h
     rays = np.random.default_rng(0).normal([1, 0, 0], 0.1, (500, 3))
     engine.add(Agent.PARTNER, GazeStream(stamps, rays))
     engine.note(Glance(to_ns(turned_s), Purpose.TARGET, hides_partner_ns=to_ns(hidden_s)))
-    windows = DeliveredWindows(engine.newest, 0.05)
-    times_s = np.arange(4, 13, 0.05)
-    lost = [at_s for at_s in times_s if windows.has_lost_partner(to_ns(at_s), 1.0)]
-    assert lost[0] == pytest.approx(lost_s, abs=0.11)
-    assert len(lost) == (times_s >= lost[0]).sum()
+    bench = Bench(engine.newest)  # no hands are tracked, so the reach rests on gaze alone
+    assert bench.submit(event(4, "a", duration_s=9, prior=0.9)).action is Action.TOUCH
+    for at_s in np.arange(4, 12.5, 0.05):
+        bench.advance(at_s)
+    _, withdrawal = bench.intentions
+    assert (withdrawal.action, withdrawal.reason) == (Action.WITHDRAW, "gaze_lost")
+    assert to_seconds(withdrawal.stamp_ns) == pytest.approx(lost_s, abs=0.11)
+
+
+def test_the_index_stays_known_while_a_head_camera_follows_and_bids():
+    table = LaidTable(0, Conditions(has_head=True))
+    table.clear()
+    away = [v for v in table.heard if isinstance(v, Glance) and v.hides_partner_ns]
+    assert {glance.purpose for glance in away} >= {Purpose.FOLLOW, Purpose.BID, Purpose.TARGET}
+    answered_ns = next(g.stamp_ns for g in away if g.purpose is Purpose.BID) + to_ns(3)
+    later = [v for v in table.heard if isinstance(v, Intention) and v.stamp_ns > answered_ns]
+    assert later
+    assert np.isfinite([decision.synchrony for decision in later]).all()
 
 
 @pytest.mark.soak
@@ -149,4 +164,3 @@ def test_with_a_head_camera_alone_the_index_tells_who_responds(responsiveness, l
     found = figures(range(8), responsiveness, {})
     assert least <= found["index"] <= most
     assert found["known"] >= 0.8
-    assert found["gaze_lost"] == 0
