@@ -7,15 +7,17 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hri_active_inference.recordings import write_bag
+from hri_active_inference.recordings import read_bag, write_bag
 from hri_active_inference.simulation.sessions import simulate_pair
 from hri_active_inference.simulation.study_files import write_study
 
 from .import_speed import _PEAK
+from .tf_bag import TF_OPTIONS, write_tf_bag
 from .timing import Row, best_seconds, duration
 
 _SEED = 23
 HOUR_OF_SHOWINGS = 70  # 12 objects, 4.5 s each
+_OTHER_LINKS = 20  # of the robot, in each of its TF messages
 _COMMAND = """
 import sys
 from hri_active_inference.cli import main
@@ -52,12 +54,19 @@ def rows() -> Iterator[Row]:
         tenth = write_session(folder / "tenth", HOUR_OF_SHOWINGS // 10)
         decide = partial(_run, _COMMAND, "evaluate", "--no-report", "--out", folder / "out")
         peak_mb = decide(hour)  # also fills numba's cache
-        for name, bag, target in (("6 minutes", tenth, None), ("an hour", hour, 1.5)):
+        for name, bag, target in (("6 minutes", tenth, 1.0), ("an hour", hour, 0.4)):
             ours, floor = best_seconds(partial(decide, bag), partial(_run, _FLOOR, bag), repeats=2)
             what = f"`evaluate --no-report`, {name} of two 120 Hz streams, both views"
             beside = f"rosbags reading and decoding: {duration(floor)}"
             yield Row(what, duration(ours), beside, ours / floor, at_most=target)
         yield Row(what, f"{peak_mb:.0f} MB", "500 MB", peak_mb / 500, at_most=1)
+        for name, bag in (("6 minutes", tenth), ("an hour", hour)):
+            tf = write_tf_bag(folder / f"tf_{bag.name}", read_bag(bag), _OTHER_LINKS)
+            calls = partial(decide, tf, *TF_OPTIONS), partial(_run, _FLOOR, tf)
+            ours, floor = best_seconds(*calls, repeats=1)
+            what = f"`evaluate --no-report`, {name} of a robot's head and a face in TF"
+            beside = f"rosbags reading and decoding: {duration(floor)}"
+            yield Row(what, duration(ours), beside, ours / floor, at_most=1.5)
 
         for pairs in (2, 7, 20):
             write_study(folder / str(pairs), pairs, _SEED, {})

@@ -1,5 +1,7 @@
 """`hri-aif`. A command's module is imported only when it runs, so `--help` is instant."""
 
+import atexit
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -48,6 +50,7 @@ class _Commands(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """The program's entry, and so in the main thread, where alone a handler can be set."""
         signal.signal(signal.SIGTERM, _interrupt)
+        atexit.register(gc.freeze)  # or Python spends 0.3 s on freeing the libraries as it ends
         return super().__call__(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:

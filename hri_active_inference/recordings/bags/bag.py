@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import yaml
+from mcap.exceptions import McapError
 from rosbags.rosbag2 import ReaderError
 from rosbags.serde import SerdeError
 
@@ -35,7 +36,7 @@ _KINDS: dict[str, type[McapFile | SqliteFile | Ros1File]] = {
 _DAMAGE = (
     *(ReaderError, sqlite3.Error, zstd.ZstdError, struct.error, yaml.YAMLError, EOFError),
     *(ValueError, TypeError, LookupError, ArithmeticError, MemoryError, RuntimeError),
-    AttributeError,
+    *(AttributeError, McapError),
 )
 
 

@@ -33,6 +33,7 @@ from .bag import Bag
 from .definitions import differs_from_own
 from .roles import DRIVER_MESSAGES, existing_topic
 from .storage import Topic
+from .tf_links import header_frame
 
 BAG_TIME = "bag_time"
 FRAME = "header.frame_id"
@@ -137,9 +138,10 @@ def _raw(bag: Bag, topic: Topic) -> list[bytes]:
 def _driver_gaze(bag: Bag, fields: GazeFields, topic: Topic) -> GazeStream:
     """What the `gaze_topic` node makes of a topic."""
     parameters = GazeTopicParameters(gaze_message=DRIVER_MESSAGES[topic.msgtype])
-    messages = map(bag.decoder(topic.name), _raw(bag, topic))
+    raws = _raw(bag, topic)
+    frames, messages = set(map(header_frame, raws)), map(bag.decoder(topic.name), raws)
     stamped = ((nanoseconds(message.header.stamp), message) for message in messages)
-    return tf_gaze.ray_gaze(bag, fields, parameters, stamped, RayTopic.put)
+    return tf_gaze.ray_gaze(bag, fields, parameters, frames, stamped, RayTopic.put)
 
 
 def _gaze_through_tf(bag: Bag, source: Records, fields: GazeFields) -> GazeStream:
@@ -156,7 +158,7 @@ def _gaze_through_tf(bag: Bag, source: Records, fields: GazeFields) -> GazeStrea
         rays.put_ray(stamp_ns, frame, {name: values[row] for name, values in channels.items()})
 
     rows = zip(stream.stamp_ns.tolist(), count())
-    return tf_gaze.ray_gaze(bag, fields, GazeTopicParameters(), rows, put)
+    return tf_gaze.ray_gaze(bag, fields, GazeTopicParameters(), [frame], rows, put)
 
 
 def _usual_fields(topic: Topic) -> dict[str, Any]:

@@ -1,18 +1,26 @@
 """MCAP files through the `mcap` library, which can flush a chunk and writes checksums.
 
-Whole files are read with rosbags, which is three times as fast at that.
+It and rosbags take several times as long to split a chunk into messages, so that is done here.
 """
 
 import struct
+from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
 from mcap import records
+from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
 from mcap.stream_reader import StreamReader
 from mcap.writer import MCAP0_MAGIC, Writer
 from rosbags.interfaces import Connection
+from rosbags.rosbag2.storage_mcap import ChunkInfo, decompress
 from zstandard import ZstdError
+
+_RECORD_HEAD = 9  # bytes of a record's kind and length
+_MESSAGE_KIND, _MESSAGE_HEAD = 0x05, 31
+_MESSAGE = struct.Struct("<BQH4xQ")  # kind, length, channel and bag time
 
 
 class McapStorage:
@@ -50,6 +58,26 @@ class McapStorage:
 
     def abort(self) -> None:
         self._file.close()
+
+
+def chunk_messages(
+    file: BinaryIO, topics: Mapping[int, str], place: ChunkInfo
+) -> list[tuple[str, int, bytes]]:
+    """Topic, bag time and serialised message, for the channels that `topics` names."""
+    file.seek(place.chunk_start_offset + _RECORD_HEAD)
+    chunk = records.Chunk.read(ReadDataStream(BytesIO(file.read(place.chunk_length))))
+    size = chunk.uncompressed_size
+    data = decompress(chunk.data, chunk.compression, size, chunk.uncompressed_crc)
+    data += bytes(_MESSAGE.size)  # a last record of another kind may be shorter than that
+    messages, at, unpack = [], 0, _MESSAGE.unpack_from
+    while at < size:
+        kind, length, channel, time_ns = unpack(data, at)
+        start, at = at + _MESSAGE_HEAD, at + _RECORD_HEAD + length
+        if kind == _MESSAGE_KIND and channel in topics:
+            messages.append((topics[channel], time_ns, data[start:at]))
+    if at != size:
+        raise ValueError("a record runs past the end of its chunk")
+    return messages
 
 
 def is_unfinished(path: Path) -> bool:

@@ -9,11 +9,14 @@ import sqlite3
 import sys
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
-from rosbags.rosbag2.storage_mcap import McapReader, Schema
+from rosbags.rosbag2.storage_mcap import Channel, McapReader, Schema
 
-from .mcap_files import copy_whole_records, is_unfinished
+from .mcap_files import chunk_messages, copy_whole_records, is_unfinished
 
 if sys.version_info >= (3, 14):
     from compression import zstd as zstd
@@ -39,6 +42,13 @@ class _Schemas(dict[int, Schema]):
         super().__setitem__(key, schema if is_known else Schema(key, schema.name, "ros2msg", ""))
 
 
+class _Channels(dict[int, Channel]):
+    """Without their QoS, which is of no use offline, and slower to parse than a short bag."""
+
+    def __setitem__(self, key: int, channel: Channel) -> None:
+        super().__setitem__(key, channel._replace(metadata=b""))
+
+
 class McapFile:
     storage = "mcap"
 
@@ -48,7 +58,7 @@ class McapFile:
             cut, path = path, scratch() / path.name
             copy_whole_records(cut, path)
         self._reader = McapReader(path)
-        self._reader.schemas = _Schemas()
+        self._reader.schemas, self._reader.channels = _Schemas(), _Channels()
         self._reader.open()
         self.topics = [
             Topic(entry.topic, entry.msgtype, entry.msgdef.data, self._count(entry.id))
@@ -59,9 +69,16 @@ class McapFile:
         self.span_ns = (statistics.start_time, statistics.end_time)
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        wanted = [entry for entry in self._reader.connections if entry.topic in topics]
-        for entry, time_ns, raw in self._reader.messages_scan(wanted):
-            yield entry.topic, time_ns, raw
+        reader = self._reader
+        wanted = [entry for entry in reader.connections if entry.topic in topics]
+        names = {entry.id: entry.topic for entry in wanted}
+        chunks = [chunk for chunk in reader.chunks if chunk.channel_count.keys() & names]
+        indexed = sum(chunk.channel_count.get(key, 0) for chunk in chunks for key in names)
+        if indexed != sum(map(self._count, names)):  # it was written without chunks or indexes
+            return ((e.topic, time_ns, raw) for e, time_ns, raw in reader.messages_scan(wanted))
+        assert reader.bio
+        chunks.sort(key=attrgetter("chunk_start_offset"))
+        return chain.from_iterable(map(partial(chunk_messages, reader.bio, names), chunks))
 
     def close(self) -> None:
         self._reader.close()

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +11,7 @@ from hri_active_inference.gaze import GazeStream, NoGazeError
 from hri_active_inference.gaze.stream import NO_GAZE
 from hri_active_inference.gaze.tf import FaceFrames, JointGaze, RayTopic, RobotGaze, TfContext
 from hri_active_inference.gaze.tf.base import TF_WAIT_NS
+from hri_active_inference.gaze.tf.faces import FACE_PREFIX, GAZE_PREFIX
 from hri_active_inference.geometry.frames import FrameTree, is_fixed
 from hri_active_inference.messages import nanoseconds
 from hri_active_inference.parameters.devices import (
@@ -23,15 +24,17 @@ from hri_active_inference.stamps import to_ns
 
 from .bag import Bag
 from .roles import existing_topic
+from .tf_links import Link, links_above, parents_of_frames, tf_topics
 
-_TF_TYPE, _JOINTS_TYPE = "tf2_msgs/msg/TFMessage", "sensor_msgs/msg/JointState"
+_JOINTS_TYPE = "sensor_msgs/msg/JointState"
 _READ_EVERY_NS = to_ns(0.25)
+_NO_MORE: tuple[float, list[Link]] = math.inf, []
 
 
 def face_ids(bag: Bag) -> list[str]:
     """The ids that have both a `face_<id>` and a `gaze_<id>` frame."""
     ids: dict[bytes, set[bytes]] = {b"face": set(), b"gaze": set()}
-    for _, _, raw in bag.messages(_tf_topics(bag)):
+    for _, _, raw in bag.messages(tf_topics(bag)):
         if b"gaze_" in raw or b"face_" in raw:  # far quicker than decoding a robot's TF
             for kind, face in re.findall(rb"(?<![\w])(face|gaze)_(\w+)\0", raw):
                 ids[kind].add(face)
@@ -47,11 +50,14 @@ def face_gaze(bag: Bag, fields: GazeFields) -> GazeStream:
         return NO_GAZE
     context = _context(fields)
     source, parts, due = FaceFrames(context, fields.face), [], _Pace()
-    for stamp_ns, message in _tf_messages(bag, context.tree):
+    frames = [prefix + face for prefix in (FACE_PREFIX, GAZE_PREFIX) for face in known]
+    for stamp_ns, links in links_above(bag, [*frames, fields.fixed_frame], context.tree):
         if due(stamp_ns):
             parts.append(source.flush(stamp_ns - TF_WAIT_NS))
-        context.tree.add_message(message)
-        source.heard(message)
+        for link in links:
+            context.tree.add(*link)
+        for link in links:
+            source.moved(link.child, link.stamp_ns)
     stream = _joined([*parts, source.flush()])
     followed = dict.fromkeys(source.followed)
     if not fields.face and (source.partner.bystanders or (len(known) > 1 and not followed)):
@@ -70,12 +76,12 @@ def frame_gaze(bag: Bag, fields: GazeFields) -> GazeStream:
     """Along a frame's forward axis."""
     context, parts, stamp_ns, due = _context(fields), [], 0, _Pace()
     tree, source = context.tree, RobotGaze(context, fields.frame, lambda: stamp_ns, fields.axes)
-    for reached_ns, message in _tf_messages(bag, tree):
-        tree.add_message(message)
+    for reached_ns, links in links_above(bag, [fields.frame, fields.fixed_frame], tree):
+        for link in links:
+            tree.add(*link)
         above = tree.lineage(fields.frame)
-        moved = [entry for entry in message.transforms if entry.child_frame_id.lstrip("/") in above]
-        if moved:
-            stamp_ns = max(reached_ns, *(nanoseconds(entry.header.stamp) for entry in moved))
+        if moved := [link.stamp_ns for link in links if link.child in above]:
+            stamp_ns = max(reached_ns, *moved)
             with suppress(NoGazeError):
                 source.advance()
             if due(stamp_ns):
@@ -84,7 +90,7 @@ def frame_gaze(bag: Bag, fields: GazeFields) -> GazeStream:
     if not stream.valid.any():
         raise HriError(
             f"the frame {fields.frame} never moves in {context.fixed_frame(fields.frame)}; its TF "
-            f"has {', '.join(sorted(tree.frames())[:60]) or 'no frames'}"
+            f"has {', '.join(sorted(parents_of_frames(bag))[:60]) or 'no frames'}"
         )
     return stream
 
@@ -113,19 +119,22 @@ def ray_gaze(
     bag: Bag,
     fields: GazeFields,
     parameters: GazeTopicParameters,
+    frames: Iterable[str],
     samples: Iterable[tuple[int, Any]],
     put: Callable[[RayTopic, int, Any], None],
 ) -> GazeStream:
-    """Stamped samples, each given to the source by `put`, in a fixed frame if TF has one."""
+    """Stamped samples in these frames, each given to the source by `put`, in a fixed frame."""
     context, parts, due = _context(fields), [], _Pace()
-    source, links = RayTopic(context, parameters), _tf_messages(bag, context.tree)
-    link = next(links, None)
+    source = RayTopic(context, parameters)
+    messages = links_above(bag, [*frames, fields.fixed_frame], context.tree)
+    reached_ns, links = next(messages, _NO_MORE)
     for count, (stamp_ns, sample) in enumerate(samples, 1):
         if due(stamp_ns) or count % source.MAX_WAITING == 0:
             parts.append(source.flush())
-        while link and link[0] <= stamp_ns + TF_WAIT_NS:
-            context.tree.add_message(link[1])
-            link = next(links, None)
+        while reached_ns <= stamp_ns + TF_WAIT_NS:
+            for link in links:
+                context.tree.add(*link)
+            reached_ns, links = next(messages, _NO_MORE)
         put(source, stamp_ns, sample)
     stream = _joined([*parts, source.flush()])
     if not stream.valid.any():
@@ -133,7 +142,7 @@ def ray_gaze(
             f"none of its {len(stream)} samples is valid, and linked by TF to "
             f"{fields.fixed_frame or 'a fixed frame'} at its stamp"
         )
-    if _tf_topics(bag):
+    if tf_topics(bag):
         _note_unfixed(bag, stream.frame_id)
     return stream
 
@@ -158,32 +167,6 @@ def _context(fields: GazeFields) -> TfContext:
 
 def _ignore(problem: str) -> None:
     """Why one sample is invalid is of no use once the whole bag has been read."""
-
-
-def _tf_topics(bag: Bag) -> list[str]:
-    return [name for name, topic in bag.topics.items() if topic.msgtype == _TF_TYPE]
-
-
-def _tf_messages(bag: Bag, tree: FrameTree) -> Iterator[tuple[int, Any]]:
-    """Add the static links to the tree, and give the other messages with how far TF has got.
-
-    That is the median of a message's stamp and its neighbours', as some links are dated ahead.
-    """
-    names = _tf_topics(bag)
-    for name in (static := [name for name in names if name.endswith("tf_static")]):
-        for message in bag.decoded(name):
-            tree.add_message(message, static=True)
-    decoders = {name: bag.decoder(name) for name in names if name not in static}
-    before_ns, stamp_ns, held = 0, 0, None
-    for name, _, raw in bag.messages(decoders):
-        message = decoders[name](raw)
-        if message.transforms:
-            after_ns = nanoseconds(message.transforms[0].header.stamp)
-            if held is not None:
-                yield sorted((before_ns, stamp_ns, after_ns))[1], held
-            before_ns, stamp_ns, held = stamp_ns, after_ns, message
-    if held is not None:
-        yield stamp_ns, held
 
 
 def _joined(parts: list[GazeStream]) -> GazeStream:
