@@ -1,6 +1,7 @@
 """The demo's closed loop in one process: the nodes' own cores, with no ROS between them."""
 
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from hri_active_inference.control.joints import Joints
 from hri_active_inference.control.keep_away import KeepAway
 from hri_active_inference.control.kinematics.planner import UrdfPlanner
 from hri_active_inference.control.kinematics.robot import Robot
+from hri_active_inference.control.kinematics.traits import robot_traits
 from hri_active_inference.control.paths import Trajectory
 from hri_active_inference.geometry.axes import matrix_to_quaternion
 from hri_active_inference.parameters.model import ModelParameters
@@ -65,7 +67,10 @@ class Loop:
         self._table = scene.Table(TableParameters.pick(config), given.arm_frame)
         view = SceneFrameParameters.pick(config)
         self._view_deg = view.detector_width_deg, view.detector_height_deg
-        self._hand_frames = view.robot_hand_frames
+        self._robot = robot_traits(config, world.urdf)
+        self._table.set_robot(
+            self._robot.arm_count, self._robot.shoulders, carries=self._robot.carries
+        )
         self._engine = synchrony.Engine(SynchronyParameters.pick(config))
         self._windows = WindowLog(kept=LIVE_WINDOWS)
         parameters = dict(ModelParameters.pick(config)) | dict(SessionParameters.pick(config))
@@ -140,6 +145,9 @@ class Loop:
             self._news += table.add_gaze(now_ns, Agent.PARTNER, *readings.gaze)
             self._head.see_face(now_ns, readings.gaze[0])
         if readings.detections is not None:
+            own = replace(readings, gaze=readings.camera[:3, (3, 0)].T)
+            self._engine.add(Agent.SELF, own.gaze_at(now_ns, robot.model.frame))
+            self._news += table.add_gaze(now_ns, Agent.SELF, *own.gaze)
             self._frames.append((now_ns, readings))
             if late := self._frames.popleft():
                 self._detect(*late)
@@ -149,9 +157,9 @@ class Loop:
 
     def _detect(self, stamp_ns, readings):
         table, robot, camera = self._table, self.world.robot, readings.camera
-        if self._hand_frames:
-            hands = [robot.model.link_pose(self.world.body.q, link) for link in self._hand_frames]
-            table.set_robot_hands(stamp_ns, [pose[:3, 3] for pose in hands])
+        q = self.world.body.q
+        hands = [robot.model.link_pose(q, link) @ (*point, 1) for link, point in self._robot.hands]
+        table.set_robot_hands(stamp_ns, [hand[:3] for hand in hands])
         turn = tuple(matrix_to_quaternion(camera[:3, :3]).tolist())
         view = scene.View(tuple(camera[:3, 3].tolist()), turn, self._view_deg)
         inside = [each for each in readings.detections if robot.workspace.contains(each.position)]

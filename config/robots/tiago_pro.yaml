@@ -11,7 +11,6 @@
     simulated_posture: [torso_lift_joint=0.33]
     detector_width_deg: 58.0
     detector_height_deg: 43.0
-    arm_count: 2
     # Speeds for the simulation. Start a real robot at the defaults.
     speed_share: 0.9
     joint_acceleration: 10.0

@@ -11,7 +11,6 @@
     own_area: [0.12, 0.4, 0.46, 0.66, 0.12, -0.66, 0.46, -0.4]
     detector_width_deg: 58.0
     detector_height_deg: 43.0
-    arm_count: 2
     # Speeds for the simulation. Start a real robot at the defaults.
     speed_share: 0.9
     joint_acceleration: 10.0

@@ -26,11 +26,17 @@ class TableParameters(
         "and again while they stay. `appearances`: each once, when it is put down. `none`: "
         "another node publishes the events.",
     )
-    arm_count: int = setting(1, "How many objects the robot can reach for at once.", ge=1, le=16)
+    arm_count: int = setting(
+        1,
+        "How many objects the robot can reach for at once. Unless it is set, it follows from the "
+        "controller's settings.",
+        ge=1,
+        le=16,
+    )
     arm_return_s: float = setting(
         0.0,
-        "The least time from a touch until that arm is free again, as when it carries the object "
-        "away. It is taken to need as long as it took to get there, if that is longer.",
+        "The least time from a touch until that arm is free again. If it is longer, the arm is "
+        "taken to need as long as it took to get there, or twice that if it carries the object.",
         unit="s",
         ge=0,
         le=600,
@@ -38,7 +44,8 @@ class TableParameters(
     robot_carries: bool = setting(
         False,
         "The robot carries its objects away, so whatever lies in such a place afterwards is "
-        "offered. If false, what it has touched is not offered until somebody moves it.",
+        "offered. If false, what it has touched is not offered until somebody moves it. "
+        "Unless it is set, it follows from `arm_task`.",
     )
     offer_again_s: float = setting(
         1.0,
@@ -47,6 +54,14 @@ class TableParameters(
         unit="s",
         ge=0,
         le=3600,
+    )
+    offer_unseen_s: float = setting(
+        6.0,
+        "After the camera has turned away from an object, it is still offered for this long, "
+        "provided that the partner's hands are tracked and neither has come near it.",
+        unit="s",
+        ge=0,
+        le=600,
     )
     confirm_takes: bool = setting(
         True,
@@ -99,8 +114,9 @@ class SceneFrameParameters(Parameters):
     detector_height_deg: float = setting(35.0, "How high it surely sees.", unit="°", gt=0, lt=180)
     robot_hand_frames: list[str] = setting(
         [],
-        "The TF frames of the robot's hands. Without them, a moving arm may be hiding any object, "
-        "so one that is removed during a reach is missed only afterwards.",
+        "The TF frames of the robot's hands. Unless it is set, they are found in the URDF, or are "
+        "Servo's `hand_frame`. Without any, a moving arm may be hiding any object, so one that is "
+        "removed during a reach is missed only afterwards.",
     )
 
 

@@ -10,7 +10,7 @@ from .boxes import Point
 from .motion import NEVER_NS
 
 _VALID_SHARE = 0.6  # of `hand_timeout_s`, for which a heartbeat holds
-_BEATS_WHILE_VALID = 5
+_BEATS_WHILE_VALID, _SLOWEST_BEAT_NS = 5, to_ns(0.2)
 _BUSY_NS = to_ns(0.3)  # a hand pauses as it grasps and as it lets go
 
 
@@ -21,6 +21,7 @@ class Sensing:
         self._parameters, self._source = parameters, source
         self._timeout_ns = to_ns(parameters.hand_timeout_s)
         self._valid_ns = round(_VALID_SHARE * self._timeout_ns)
+        self._period_ns = min(self._valid_ns // _BEATS_WHILE_VALID, _SLOWEST_BEAT_NS)
         self._hands: dict[int, tuple[int, Point | None]] = {}  # when each was last seen, and where
         self._busy_ns = NEVER_NS
         self._said: TouchSensing | None = None
@@ -65,7 +66,7 @@ class Sensing:
             hands = Hands.BUSY if now_ns - self._busy_ns <= _BUSY_NS else Hands.FREE
         said = self._said
         is_same = said is not None and (said.sensed, said.hands) == (sensed, hands)
-        if said and is_same and now_ns - said.stamp_ns < self._valid_ns // _BEATS_WHILE_VALID:
+        if said and is_same and now_ns - said.stamp_ns < self._period_ns:
             return []
         self._said = TouchSensing(now_ns, self._source, sensed, self._valid_ns, hands)
         return [self._said]

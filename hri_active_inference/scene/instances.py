@@ -105,6 +105,12 @@ class Instances:
         """Whether the latest frame shows it where it lies."""
         return instance.seen_ns == self.stamp_ns and instance.is_lying and not instance.has_strayed
 
+    def was_left_in_place(self, instance: Instance) -> bool:
+        """Whether it lay in its place until the camera turned away."""
+        is_turned = self._view is not None and not self._view.is_same(instance.seen_from)
+        is_missed = instance.is_missing or (instance.missed_frames and not instance.is_hidden)
+        return is_turned and instance.is_lying and not (instance.has_strayed or is_missed)
+
     def add_frame(
         self,
         stamp_ns: int,
@@ -132,6 +138,8 @@ class Instances:
             instance.recent.append(seen)
             if instance.is_lying and dist(instance.place, seen.position) <= self._still_m:
                 instance.has_strayed = False
+                if _is_turn(seen.orientation):  # it may have been turned where it lies
+                    instance.orientation = seen.orientation
             elif change := self._follow(instance, seen.position, step_ns):
                 changes.append((instance, change))
         if missed := [instance for instance in self.by_id.values() if instance not in found]:
@@ -197,7 +205,7 @@ class Instances:
         sizes = [seen.size for seen in instance.recent if _is_size(seen.size)]
         instance.size = _median(sizes) if sizes else NO_SIZE
         turn = instance.recent[-1].orientation
-        instance.orientation = turn if 1e-6 < hypot(*turn) < inf else _UPRIGHT
+        instance.orientation = turn if _is_turn(turn) else _UPRIGHT
         return Change.SETTLED
 
     def _miss(self, instance: Instance, step_ns: int) -> Change | None:
@@ -246,6 +254,10 @@ def _cost(instance: Instance, seen: Detection, stamp_ns: int) -> float:
         return -1.0
     away_m = dist(last.position, seen.position)
     return away_m if away_m <= _FOLLOW_M and stamp_ns - instance.seen_ns <= _FOLLOW_NS else inf
+
+
+def _is_turn(orientation: tuple[float, float, float, float]) -> bool:
+    return 1e-6 < hypot(*orientation) < inf
 
 
 def _is_size(size: Point) -> bool:

@@ -5,17 +5,20 @@ offer, so every object has its turn, and no TOUCH waits in a queue until its tim
 """
 
 from collections import Counter
-from math import hypot
+from collections.abc import Callable, Sequence
+from math import dist, hypot
 
 from hri_active_inference.parameters.table import TableParameters
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Action, Agent, ObjectEvent, Pose, ReachState
 
+from .boxes import Point
 from .instances import Instance, Instances
 from .showings import MAX_SHOWINGS, Showing, Showings
 
 _DECISION_NS = to_ns(1.0)  # an offer that has no answer by then no longer holds an arm
 _LEAST_BACKOFF_NS, _MOST_BACKOFF_NS = to_ns(0.5), to_ns(60.0)
+_EITHER_ARM_M = 0.1  # an arm that is this much further from an object may still take it
 
 
 class Offers:
@@ -32,25 +35,52 @@ class Offers:
         self._failures: Counter[str] = Counter()
         # For each class of which several were laid, how many of them the robot has taken.
         self._ranks_taken: dict[str, int] = {}
-        self._count = 0
+        self._count, self.arm_count = 0, parameters.arm_count
+        self.shoulders: Sequence[Point] = ()  # one for each arm, or none
 
-    def offer(self, now_ns: int, claimed: set[str], laid_before_ns: int) -> list[ObjectEvent]:
-        """The events that are due. An object waits while it is claimed, or is too new to tell."""
+    def offer(self, now_ns: int, is_available: Callable[[Instance], bool]) -> list[ObjectEvent]:
+        """The events that are due."""
         due = [
             instance
-            for name, instance in self._instances.by_id.items()
-            if self._is_due(instance, now_ns) and name not in claimed
-            if self._instances.is_in_place(instance) and not instance.taken_by
-            if instance.laid_ns < laid_before_ns
+            for instance in self._instances.by_id.values()
+            if self._is_due(instance, now_ns) and not instance.taken_by and is_available(instance)
         ]
-        room = MAX_SHOWINGS - len(self._showings)
+        room, engaged = MAX_SHOWINGS - len(self._showings), []
         if due and self._parameters.offers == "lying":
-            engaged = sum(self._holds_arm(showing, now_ns) for showing in self._showings)
-            room = min(room, self._parameters.arm_count - engaged)
+            engaged = [each.arm for each in self._showings if self._holds_arm(each, now_ns)]
+            room = min(room, self.arm_count - len(engaged))
         if not due or room <= 0:
             return []
         due.sort(key=self._turn)
-        return [self.show(instance, now_ns).event for instance in due[:room]]
+        if not self.shoulders or self._parameters.offers != "lying":
+            return [self.show(instance, now_ns).event for instance in due[:room]]
+        free = [arm for arm in range(self.arm_count) if arm not in engaged]
+        return self._offer_by_side(due, free, room, now_ns)
+
+    def _offer_by_side(
+        self, due: list[Instance], free: list[int], room: int, now_ns: int
+    ) -> list[ObjectEvent]:
+        """Two objects for one arm would leave the other idle, and one TOUCH to run out of time."""
+        arms = {instance: self._arms_for(instance) for instance in due}
+        events: list[ObjectEvent] = []
+        for arm in free:
+            near = [instance for instance in arms if arm in arms[instance]]
+            if near and len(events) < room:
+                # What no other arm can take goes first.
+                instance = min(near, key=lambda each: (len(arms[each]), arms[each][0] != arm))
+                del arms[instance]
+                showing = self.show(instance, now_ns)
+                showing.arm = arm
+                events.append(showing.event)
+        return events
+
+    def _arms_for(self, instance: Instance) -> list[int]:
+        """The nearest first."""
+        away = sorted(
+            (dist(shoulder[:2], instance.place[:2]), arm)
+            for arm, shoulder in enumerate(self.shoulders)
+        )
+        return [arm for away_m, arm in away if away_m <= away[0][0] + _EITHER_ARM_M]
 
     def show(self, instance: Instance, now_ns: int) -> Showing:
         self._count += 1

@@ -23,6 +23,7 @@ class Showing:
     event: ObjectEvent
     target: str  # the id of its object's box; empty if nobody knows where that is
     end_ns: int  # of the event, or of a reach that outlasts it
+    arm: int | None = None  # for which it was offered
     action: Action | None = None
     reach: ReachState = ReachState.UNKNOWN
     started_ns: int | None = None
@@ -46,6 +47,7 @@ class Showings:
         self._max_reach_ns = to_ns(parameters.max_reach_s)
         self._return_ns = to_ns(parameters.arm_return_s)
         self._kept_ns = to_ns(parameters.hand_timeout_s)  # a hand's point may come this late
+        self.robot_carries = parameters.robot_carries
         self.by_event: dict[str, Showing] = {}
         self.by_target: dict[str, list[Showing]] = {}
 
@@ -84,9 +86,10 @@ class Showings:
             shown_until_ns = event.stamp_ns + event.duration_ns
             showing.end_ns = min(showing.end_ns, max(shown_until_ns, news.stamp_ns))
             if showing.started_ns is not None:
-                least_ns = self._return_ns if news.state is ReachState.COMPLETED else 0
-                trip_ns = news.stamp_ns - showing.started_ns
-                showing.arm_back_ns = news.stamp_ns + max(trip_ns, least_ns)
+                back_ns = news.stamp_ns - showing.started_ns
+                if news.state is ReachState.COMPLETED:
+                    back_ns = max(back_ns * (2 if self.robot_carries else 1), self._return_ns)
+                showing.arm_back_ns = news.stamp_ns + back_ns
 
     def expire(self, now_ns: int) -> list[Showing]:
         before_ns = now_ns - self._kept_ns

@@ -29,7 +29,7 @@ from hri_active_inference.values import (
 )
 
 from .approaches import Approaches
-from .boxes import as_point
+from .boxes import Point, as_point
 from .cover import Cover
 from .hands import Sensing
 from .instances import Change, Detection, Instance, Instances
@@ -70,6 +70,7 @@ class Table:
             parameters, self._approaches, self._instances, self._showings, self._offers
         )
         self._senses = parameters.touch_source != "none"
+        self._unsensed_ns = 0  # when a hand could last have come and gone unnoticed
         self._gone: dict[str, tuple[int, SceneObject]] = {}
         self._partner_id, self._now_ns, self._has_clock = "", 0, False
 
@@ -103,6 +104,14 @@ class Table:
         self._partner_id = partner_id
         self._targets.follower(Agent.PARTNER).trust = trust or GazeTrust()
 
+    def set_robot(self, arm_count: int, shoulders: Sequence[Point] = (), *, carries: bool) -> None:
+        """In place of the settings `arm_count` and `robot_carries`.
+
+        Given a shoulder for each arm, each is offered what lies on its own side.
+        """
+        self._offers.arm_count, self._showings.robot_carries = arm_count, carries
+        self._offers.shoulders = shoulders if len(shoulders) == arm_count > 1 else ()
+
     def set_robot_hands(self, stamp_ns: int, points: Iterable[ArrayLike]) -> None:
         """Where the robot's hands are. Without this, a moving arm may be hiding any object."""
         self._cover.set_robot_hands(stamp_ns, [as_point("a hand", point) for point in points])
@@ -130,12 +139,11 @@ class Table:
                 self._on_settled(instance)
             else:
                 outputs += self._on_left(instance, change)
-        for name, instance in self._instances.by_id.items():
+        for name, instance in list(self._instances.by_id.items()):
             if not instance.is_lying:
                 self._targets.move(name, instance.position)
-            elif instance.taken_by is Agent.SELF and self._is_back_after_take(instance):
-                instance.taken_by = None
-                self._offers.note_laid(instance)
+            elif instance.taken_by is Agent.SELF and self._showings.robot_carries:
+                self._follow_up_take(instance)
         return outputs
 
     def add_hand(self, stamp_ns: int, point: ArrayLike, hand: int = 0) -> list[TableOutput]:
@@ -249,6 +257,7 @@ class Table:
     def _report_sensing(self, *, is_sensed: bool) -> list[TableOutput]:
         outputs: list[TableOutput] = [*self._sensing.beat(self._now_ns, sensed=is_sensed)]
         if not is_sensed:
+            self._unsensed_ns = self._now_ns
             for showing in self._showings.open_at(self._now_ns):
                 outputs += showing.doubt(self._now_ns)
         return outputs
@@ -259,11 +268,31 @@ class Table:
         # A hand may lie on a new object, which only its next point will show.
         follows_hands = self._parameters.touch_source == "hand" and self.senses_touches
         before_ns = self._sensing.all_seen_ns if follows_hands else self._now_ns + 1
-        events = self._offers.offer(self._now_ns, self._approaches.claimed, before_ns)
+        claimed, instances = self._approaches.claimed, self._instances
+
+        def is_available(instance: Instance) -> bool:
+            if instance.instance_id in claimed or instance.laid_ns >= before_ns:
+                return False
+            return instances.is_in_place(instance) or (follows_hands and self._lies_on(instance))
+
+        events = self._offers.offer(self._now_ns, is_available)
         for event in events:
-            name = self._showings.by_event[event.event_id].target
-            self._cover.note_seen(self._instances.by_id[name], self._now_ns)
+            instance = instances.by_id[self._showings.by_event[event.event_id].target]
+            if instances.is_in_place(instance):
+                self._cover.note_seen(instance, self._now_ns)
         return [*events]
+
+    def _lies_on(self, instance: Instance) -> bool:
+        """Whether the camera has only just turned away from it, and no hand has been at it."""
+        name, seen_ns = instance.instance_id, instance.seen_ns
+        latest = self._offers.latest.get(name)
+        return (
+            self._now_ns - seen_ns < to_ns(self._parameters.offer_unseen_s)
+            and seen_ns > self._unsensed_ns
+            and name not in self._approaches.by_target
+            and (latest is None or latest.started_ns is None or seen_ns > latest.arm_back_ns)
+            and self._instances.was_left_in_place(instance)
+        )
 
     def _on_settled(self, instance: Instance) -> None:
         is_new = instance.instance_id not in self._targets.by_id
@@ -302,10 +331,15 @@ class Table:
             self._remove(instance)
         return outputs
 
-    def _is_back_after_take(self, instance: Instance) -> bool:
+    def _follow_up_take(self, instance: Instance) -> None:
         """What lies where the robot carried something away is a failed grasp, or a new object."""
-        is_there = self._parameters.robot_carries and self._instances.is_in_place(instance)
-        return is_there and not self._is_robot_at(instance.instance_id)
+        if self._is_robot_at(instance.instance_id):
+            return
+        if self._instances.is_in_place(instance):
+            instance.taken_by = None
+            self._offers.note_laid(instance)
+        elif instance.is_hidden:  # or a hand that passed its empty place would seem to take it
+            self._remove(instance)
 
     def _is_robot_at(self, name: str) -> bool:
         """Whether the arm that took an object has only just come back, or has yet to."""
@@ -336,8 +370,7 @@ class Table:
         return self._instances.by_id[min(near)[1]] if near else None
 
     def _pose(self, instance: Instance) -> Pose:
-        position = instance.place if instance.is_lying else instance.position
-        return Pose(self.frame_id, position, instance.orientation)
+        return Pose(self.frame_id, instance.position, instance.orientation)
 
     def _listed(self, name: str, claim: float) -> SceneObject:
         target, instance = self._targets.by_id[name], self._instances.by_id.get(name)

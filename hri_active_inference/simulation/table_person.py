@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hri_active_inference.values import SceneObject
+from hri_active_inference.values import SceneObject, Vectors
 
 from .reaches import grasp_point, human_reach
 
@@ -76,7 +76,7 @@ class _Hand:
     def is_moving(self) -> bool:
         return self._done < 1
 
-    def move_to(self, end: Sequence[float], random: np.random.Generator, clear_m: float) -> None:
+    def move_to(self, end: Point | Vectors, random: np.random.Generator, clear_m: float) -> None:
         path = human_reach(self.point, end, random, clear_m)
         points = path.at(np.linspace(0, path.duration_s, _PATH_SAMPLES + 1))
         self.way = [(x, y, z) for x, y, z in points.tolist()]

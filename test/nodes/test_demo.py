@@ -11,7 +11,7 @@ pytest.importorskip("mujoco", reason="needs the humanoid extra")
 
 @pytest.mark.timeout(900)
 def test_the_pair_clears_the_table_and_the_robot_gets_quicker(tmp_path):
-    short = "layings=2", "laid_objects=2", "simulated_pace=4"
+    short = "layings=2", "laid_objects=4", "simulated_pace=2"
     said = hri_aif("demo", "--seed=1", "--out", tmp_path, *(f"--set={each}" for each in short))
     first, second = json.loads((tmp_path / "table.json").read_text("utf-8"))
     for laying in (first, second):
@@ -19,6 +19,8 @@ def test_the_pair_clears_the_table_and_the_robot_gets_quicker(tmp_path):
         assert laying["objects"] == [
             {"object_id": "salt", "owner": "partner", "taken_by": "partner"},
             {"object_id": "glue", "owner": "self", "taken_by": "self"},
+            {"object_id": "tea", "owner": "partner", "taken_by": "partner"},
+            {"object_id": "screws", "owner": "self", "taken_by": "self"},
         ], said
         assert laying["nearest_hand_m"] >= 0.1
     assert second["seconds"] < first["seconds"]
@@ -27,6 +29,7 @@ def test_the_pair_clears_the_table_and_the_robot_gets_quicker(tmp_path):
     with Bag(tmp_path / "bag") as bag:
         live = [message.action for message in bag.decoded("/intentions") if message.action != 3]
     offline = read_table(tmp_path / "decisions.csv")
+    assert offline.synchrony.notna().mean() > 0.5
     assert offline.action.tolist() == [action - 1 for action in live]
     assert "already there" in refusal("demo", "--out", tmp_path)
 

@@ -134,3 +134,12 @@ def test_a_class_has_its_prior_and_features():
 def test_a_bad_entry_for_a_class_is_named(settings):
     with pytest.raises(ParameterError, match=f"{next(iter(settings))} .*'cup"):
         TableParameters(**settings)
+
+
+def test_each_arm_is_offered_what_lies_on_its_own_side():
+    things = {"a": at(-0.3), "b": at(-0.2), "c": at(0.0), "d": at(0.35)}
+    bench = Bench(arm_count=2, class_priors=ALL_OURS)
+    bench.table.set_robot(2, [(0, 0.2, 0.4), (0, -0.2, 0.4)], carries=True)
+    lay(bench, things)
+    assert bench.run(15, lambda: not bench.things)
+    assert [event.object_id for event in bench.of(ObjectEvent)] == ["d", "b", "c", "a"]

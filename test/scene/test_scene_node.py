@@ -8,8 +8,10 @@ from support.graph import Graph
 from support.recorded_run import RecordedRun
 from support.robot import CONFIG
 from support.table import CUP, EYES, REST, at
+from support.urdfs import config_of, load_urdf
 
 from hri_active_inference.control import topics
+from hri_active_inference.control.kinematics.urdf import OWN_ROBOT
 from hri_active_inference.gaze import GazeAxes, GazeStream
 from hri_active_inference.geometry import axes
 from hri_active_inference.nodes.common import wire
@@ -210,3 +212,21 @@ def test_trust_in_gaze_goes_on_after_a_restart(table):
     table.live(1.0)
     table.take("fork")
     table.graph.wait(lambda: table.trust and table.trust[-1].foretold > earlier + 0.2, "more trust")
+
+
+def test_the_robot_is_known_from_the_controllers_settings_and_its_urdf():
+    pytest.importorskip("pinocchio", reason="needs the humanoid extra")
+    config = config_of(OWN_ROBOT, urdf="")
+    text = message("std_msgs/msg/String", data=load_urdf(OWN_ROBOT).text)
+    with Graph() as graph:
+        graph.publisher("/robot_description", type(text), wire.NEWEST).publish(text)
+        derived = graph.start("scene", config)
+        told = graph.start("scene", config | {"arm_count": 1, "robot_carries": False}, name="told")
+
+        def robot(node):
+            names = "arm_count", "robot_carries", "robot_hand_frames"
+            return [graph.diagnostic(node, name) for name in names]
+
+        graph.wait(lambda: all("," in (robot(n)[2] or "") for n in (derived, told)), "the hands")
+        assert robot(derived)[:2] == ["2", "True"]
+        assert robot(told)[:2] == ["1", "False"]

@@ -1,6 +1,6 @@
 """A robot from its URDF: its head, arms and grippers, and how they reach.
 
-Every module but `urdf` needs the `humanoid` extra, so none is imported here.
+Every module but `urdf` and `traits` needs the `humanoid` extra, so none is imported here.
 """
 
 from importlib.util import find_spec

@@ -117,6 +117,11 @@ class Limb:
         return float(self.gripper.tips_m.max()) if self.gripper else 0.0
 
     @property
+    def tip(self) -> Vectors:
+        """The point between the fingertips, in the hand."""
+        return np.asarray(self.tool[:3, 3] + self.tool[:3, 2] * self.tip_m)
+
+    @property
     def shoulder(self) -> Vectors:
         return np.asarray(self.model.poses(self.posture, self.joints[:1])[0, :3, 3])
 

@@ -162,8 +162,7 @@ class Mover:
 
     def _hand_points(self, poses: Vectors) -> Vectors:
         """(n, 3, 3): between the fingertips, the middle of the hand, and the wrist."""
-        hand, tool = poses[:, -1], self.limb.tool
-        tip = tool[:3, 3] + tool[:3, 2] * self.limb.tip_m
+        hand, tip = poses[:, -1], self.limb.tip
         along = np.array([tip, tip / 2, 0 * tip])
         return np.asarray(along @ hand[:, :3, :3].swapaxes(1, 2) + hand[:, None, :3, 3])
 

@@ -163,18 +163,11 @@ class UrdfPlanner:
         carrier = Mover(limb, around, self._parameters, gaps_m[1:], held)
         for goal in self._destinations(limb, thing, situation):
             tool = goal.pose @ np.linalg.inv(thing.pose) @ grasp.tool
-            moves = _carry(
-                mover, carrier, (grasp.tool, position), (tool, self.robot.rest(limb)), height_m
-            )
-            if moves:
-                release = [Grip(GripKind.RELEASE, opened), moves[1]]
-                return [
-                    *out,
-                    Grip(GripKind.GRASP),
-                    moves[0],
-                    *self._arrive(limb, goal, moves[0]),
-                    *release,
-                ]
+            source, near_goal = (grasp.tool, position), (tool, self.robot.rest(limb))
+            if found := _carry(mover, carrier, source, near_goal, height_m):
+                carry, away = found
+                out += [Grip(GripKind.GRASP), carry, *self._arrive(limb, goal, carry)]
+                return [*out, Grip(GripKind.RELEASE, opened), away]
         return []
 
     def _arrive(self, limb: Limb, goal: Upright, carry: Move) -> list[Leg]:

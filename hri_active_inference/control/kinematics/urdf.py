@@ -45,6 +45,11 @@ class Urdf:
             raise UrdfError("this is no plain URDF; if it is a xacro file, run `xacro` on it first")
         self.links = [link.get("name", "") for link in robot.findall("link")]
         self.continuous = {j.get("name", "") for j in joints if j.get("type") == "continuous"}
+        self.child_links = {
+            joint.get("name", ""): child.get("link", "")
+            for joint in joints
+            for child in joint.findall("child")
+        }
         self.mimics = _mimics(joints)
 
     @classmethod

@@ -11,6 +11,7 @@ from std_srvs.srv import Trigger
 
 from hri_active_inference.control import topics
 from hri_active_inference.control.kinematics import require_humanoid_extra
+from hri_active_inference.control.kinematics.traits import plans_from_urdf
 from hri_active_inference.control.kinematics.urdf import Urdf
 from hri_active_inference.control.plan import Planner
 from hri_active_inference.control.poses import load_poses
@@ -26,12 +27,8 @@ _DESCRIPTION_S = 30.0
 
 
 def make_planner(node: ManagedNode) -> Planner:
-    """Call it from `configure`. Taught poses win over a URDF, which the head may need as well."""
-    given = PlannerParameters.pick(node.settings)
-    is_described = given.table_max or UrdfParameters.pick(node.settings).urdf
-    if is_described and not (given.poses_file or given.poses_files):
-        return _urdf_planner(node)
-    return _taught_routes(node)
+    """Call it from `configure`."""
+    return _urdf_planner(node) if plans_from_urdf(dict(node.settings)) else _taught_routes(node)
 
 
 def remapped_controller(node: ManagedNode) -> str:

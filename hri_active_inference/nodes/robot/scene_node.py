@@ -13,6 +13,7 @@ from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool
 
 from hri_active_inference import inference, scene
+from hri_active_inference.control.kinematics.traits import Traits
 from hri_active_inference.control.topics import BUTTON, DETECTIONS, HAND, OTHER_HAND
 from hri_active_inference.control.workspace import Workspace
 from hri_active_inference.errors import HriError
@@ -42,6 +43,7 @@ from hri_active_inference.values import (
 )
 
 from .detections import DetectionReader
+from .robot_traits import follow_traits
 
 _TICK_S = 0.025
 _OBJECTS_S = 0.1
@@ -67,6 +69,7 @@ class SceneNode(ManagedNode):
     settings: SceneNodeSettings
 
     def __init__(self, given: Sequence[Entry] = (), **options: Any) -> None:
+        self._entries = given
         super().__init__(given if self.FIXED else for_the_whole(given), **options)
 
     def configure(self) -> None:
@@ -95,7 +98,10 @@ class SceneNode(ManagedNode):
         self._partner: tuple[str, scene.GazeTrust | None] = "", None
         self._gaze: dict[Agent, list[bytes]] = {who: [] for who in Agent}
         self._points: dict[int, tuple[float, ...]] = {}  # the latest of each hand, as it came
+        self._robot = Traits()
         self._begin()
+        if self._detects:
+            follow_traits(self, self._entries, self._on_robot)
         self._events = self.subscribe_values(topics.OBJECT_EVENTS, self._on_event)
         for name in (topics.INTENTIONS, topics.REACHES, topics.OUTCOMES):
             self.subscribe_values(name, self._on_news, expect="nothing")
@@ -132,7 +138,13 @@ class SceneNode(ManagedNode):
         sees_table = table.is_watching or self._in_force.offers == "none"
         values = {"watching": sees_table and not is_blind, "open_events": table.open_events}
         if self._detects:
-            return values | {"on_table": table.object_count, "latency_s": self._age_s}
+            return values | {
+                "on_table": table.object_count,
+                "latency_s": self._age_s,
+                "arm_count": self._robot.arm_count,
+                "robot_carries": self._robot.carries,
+                "robot_hand_frames": ", ".join(hand.frame for hand in self._robot.hands) or None,
+            }
         return values
 
     def _subscribe_to_touch_source(self) -> list[Any]:
@@ -163,6 +175,11 @@ class SceneNode(ManagedNode):
         frame = self._workspace.frame if self._workspace else ""
         self._table = scene.Table(self._in_force, frame, self.get_fully_qualified_name())
         self._table.set_partner(*self._partner)
+        self._on_robot(self._robot)
+
+    def _on_robot(self, robot: Traits) -> None:
+        self._robot = robot
+        self._table.set_robot(robot.arm_count, robot.shoulders, carries=robot.carries)
 
     def _table_now(self) -> scene.Table:
         self._now_ns = self.now_ns()  # first, as a jump replaces the table
@@ -203,10 +220,13 @@ class SceneNode(ManagedNode):
         self._age_s = to_seconds(now_ns - stamp_ns)
         if stamp_ns > now_ns + limits.MAX_CLOCK_LEAD_NS:
             raise HriError(f"detections are stamped {-self._age_s:.2f} s ahead; check the clocks")
-        frames = filter(None, self.settings.robot_hand_frames)
-        links = [self._locate.link(frame, table.frame_id, stamp_ns) for frame in frames]
-        if all(links):
-            table.set_robot_hands(now_ns, [link.translation for link in links if link])
+        hands = [
+            link.point(hand.point)
+            for hand in self._robot.hands
+            if (link := self._locate.link(hand.frame, table.frame_id, stamp_ns))
+        ]
+        if len(hands) == len(self._robot.hands):
+            table.set_robot_hands(now_ns, hands)
         if frame := self._reader.read(message, stamp_ns):
             self._publish(table.add_detections(stamp_ns, *frame))
 

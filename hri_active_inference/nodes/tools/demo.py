@@ -17,20 +17,22 @@ from hri_active_inference.parameters.config import Entry, values_for
 from hri_active_inference.parameters.humanoid import HumanoidSimulationParameters
 from hri_active_inference.simulation.humanoid.laying import Laying
 from hri_active_inference.simulation.humanoid.layout import robot_config
-from hri_active_inference.simulation.humanoid.topics import LAYINGS, NODE
+from hri_active_inference.simulation.humanoid.topics import CAMERA_FRAME, LAYINGS, NODE
 
 from .private_graph import PrivateGraph
 
-_IN_THE_LOOP = ("scene", "synchrony", "inference", "controller", "head")
+_IN_THE_LOOP = ("scene", "synchrony", "inference", "controller", "head", "robot_gaze")
 _SETTINGS = {
     "label_simulated": True,
     "person_lapse": 0.0,
     "monitor_port": 0,
+    "robot_gaze_frame": CAMERA_FRAME,
     "simulated_waits_for": list(_IN_THE_LOOP),
     # Simulated time waits for a node that is held up, but these watchdogs run on steady time.
     "heartbeat_timeout_s": 5.0,
     "arm_timeout_s": 5.0,
     "arm_lag_s": 5.0,
+    "hand_timeout_s": 8.0,
     "trajectory_horizon_s": 8.0,
 }
 
@@ -65,6 +67,7 @@ class Demo:
         self._present: Laying | None = None
         self._is_over = False
         settings = robot_config(robot, dict(config)) | _SETTINGS
+        settings["gaze_fixed_frame"] = config.get("arm_frame", settings["arm_frame"])
         # Whatever the config says, a simulated person's habits go in nobody's belief file.
         fixed = {"beliefs_dir": str(graph.home), "use_sim_time": True, "urdf": settings["urdf"]}
         fixed["bag"] = str(bag.absolute()) if bag else ""

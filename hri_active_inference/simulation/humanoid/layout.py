@@ -52,8 +52,4 @@ def robot_config(robot: str, given: dict[str, Any]) -> dict[str, Any]:
     config["own_area"] = (
         (origin[:2] + scale * np.reshape(config["own_area"], (-1, 2))).ravel().tolist()
     )
-    return config | {
-        "urdf": robot,
-        "arm_frame": model.frame,
-        "arm_count": len(limbs),
-    }
+    return config | {"urdf": robot, "arm_frame": model.frame}

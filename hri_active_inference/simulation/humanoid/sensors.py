@@ -71,5 +71,5 @@ class Sensors:
 
 def _is_between(hand: Vectors, eye: Vectors, point: Vectors) -> bool:
     sight = point - eye
-    share = min(max((hand - eye) @ sight / (sight @ sight), 0), 1)
+    share = min(max(float((hand - eye) @ sight / (sight @ sight)), 0.0), 1.0)
     return bool(np.linalg.norm(eye + share * sight - hand) < _HAND_RADIUS_M)

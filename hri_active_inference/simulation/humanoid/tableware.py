@@ -43,7 +43,8 @@ def scatter(
     """(count, 3): x, y and the turn of each object, anywhere in a rectangle and apart."""
     corners = np.array(low[:2]) + _RIM_M, np.array(high[:2]) - _RIM_M
     for _ in range(200):
-        points, free = [], random.uniform(corners[0], np.maximum(*corners), (400, 2))
+        points: list[Vectors] = []
+        free = random.uniform(corners[0], np.maximum(*corners), (400, 2))
         while len(free) and len(points) < count:
             points.append(free[0])
             free = free[np.linalg.norm(free - free[0], axis=1) >= _APART_M]
