@@ -11,7 +11,9 @@
     simulated_posture: [torso_lift_joint=0.33]
     detector_width_deg: 58.0
     detector_height_deg: 43.0
+    response_s: 2.5  # the head needs most of 2 s to look at an object and back
     # Speeds for the simulation. Start a real robot at the defaults.
     speed_share: 0.9
     joint_acceleration: 10.0
     gripper_speed: 1.0
+    head_speed: 3.0

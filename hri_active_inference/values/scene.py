@@ -1,6 +1,6 @@
 """What is known of the table and of the partner's part in it. Each `.msg` explains its fields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from math import nan
 
@@ -91,3 +91,12 @@ class SceneObjects:
     stamp_ns: int
     objects: tuple[SceneObject, ...]
     frame_id: str = ""
+
+    def __post_init__(self) -> None:
+        """A message names the frame only once, and an object must keep it when it is passed on."""
+        if self.frame_id and not all(each.pose.frame_id for each in self.objects):
+            framed = tuple(
+                replace(each, pose=replace(each.pose, frame_id=each.pose.frame_id or self.frame_id))
+                for each in self.objects
+            )
+            object.__setattr__(self, "objects", framed)

@@ -1,11 +1,21 @@
 """A robot whose camera looks at the table only now and then."""
 
 import pytest
-from support.table import LOST, REST, Bench, at
+from support.table import CUP, LOST, REST, Bench, at
 
+from hri_active_inference.control.arms import find_target
 from hri_active_inference.geometry import axes
+from hri_active_inference.messages import decode, encode
 from hri_active_inference.scene import View
-from hri_active_inference.values import Agent, ObjectEvent, Reach, ReachState, Touch
+from hri_active_inference.values import (
+    Agent,
+    Intention,
+    ObjectEvent,
+    Reach,
+    ReachState,
+    SceneObjects,
+    Touch,
+)
 
 CAMERA = (0.0, 0.0, 0.54)
 DOWN = View(CAMERA, tuple(axes.about_axis(1, 0.785).tolist()), (70.0, 50.0))
@@ -70,3 +80,9 @@ def test_an_object_that_was_nudged_meanwhile_is_listed_where_it_is():
     bench.run(0.5)
     (cup,) = bench.table.objects().objects
     assert cup.pose.position == pytest.approx(at(0.02), abs=0.004)
+
+
+def test_the_controller_finds_an_offered_object_in_the_list_that_it_is_sent():
+    bench = seen_once(has_robot=True, class_priors=["cup=0.9"])
+    sent = decode(SceneObjects, encode(bench.table.objects()))
+    assert find_target(bench.of(Intention)[0], sent.objects).size == pytest.approx(CUP)
