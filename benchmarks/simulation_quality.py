@@ -1,4 +1,4 @@
-"""`python -m benchmarks.simulation_quality DATA` prints the figures of docs/study.md.
+"""`python -m benchmarks.simulation_quality DATA` prints the figures of docs/simulate.md.
 
 DATA is the folder of public recordings. Real and simulated gaze go through the same detector.
 """

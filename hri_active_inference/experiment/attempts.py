@@ -28,6 +28,7 @@ def set_aside(bag: Path, reason: str | None) -> None:
 class Attempts:
     def __init__(self, folder: Path, sessions: Sequence[SessionPlan]) -> None:
         self.folder, self._sessions = folder, sessions
+        self.seats = {seat for plan in sessions for seat in plan.by_seat()}  # that anyone sits in
 
     def bag(self, plan: SessionPlan) -> Path:
         return self.folder / plan.name

@@ -42,7 +42,8 @@ class Console:
         if status.session != self._session:
             self._session = status.session
             self._send_roster()
-            if status.result == FINISHED and not status.upcoming and not self.report.is_running:
+            if status.result == FINISHED and not status.upcoming:
+                self.report.close()  # one that is being made lacks this session
                 self.report.start()
         if self._channel.is_open and steady_s - self._sent_s >= _PERIOD_S:
             self._sent_s = steady_s

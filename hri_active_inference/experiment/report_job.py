@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from hri_active_inference.errors import HriError
@@ -42,11 +43,10 @@ class ReportJob:
         return "making the report"
 
     def state(self) -> dict[str, object]:
-        return {
-            "is_running": self.is_running,
-            "problem": self._problem,
-            "page": REPORT if (self._results / REPORT).is_file() else "",
-        }
+        made_s = None
+        with suppress(OSError):
+            made_s = (self._results / REPORT).stat().st_mtime
+        return {"is_running": self.is_running, "problem": self._problem, "made_s": made_s}
 
     def file(self, name: str) -> Path | None:
         """One of the results, and nothing outside them."""

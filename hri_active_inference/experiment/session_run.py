@@ -8,9 +8,10 @@ from hri_active_inference.messages import topics
 from . import briefing
 from .attempts import Attempts, set_aside
 from .protocol import SessionPlan, agent_settings
+from .robot_watch import RobotWatch
 from .seats.routing import partner_view
 from .study_nodes import Steps, StudyNodes
-from .topics import OWN_VIEW
+from .topics import OWN_VIEW, ROBOT_VIEW
 from .trials_run import Room, TrialsRun
 
 
@@ -28,6 +29,7 @@ class SessionRun:
         self._screens = {s: screens[s] for s in plan.by_seat() if screens[s].is_present}
         self.trials: TrialsRun | None = None  # while they are under way
         self.errors_deg: dict[int, float | None] = {}  # of the check, by seat
+        self.robot = RobotWatch(room.warn) if partner_view(plan) == ROBOT_VIEW else None
         self.skipping = self.checking_again = False
 
     def present(self, order_name: str = "", other_view: str | None = None) -> Steps:
@@ -61,17 +63,22 @@ class SessionRun:
         yield from nodes.make_ready(plan, attempts.bag(plan), agent)
         for earlier in attempts.counted(plan):
             set_aside(earlier, f"redone as {plan.name}")
-        for _ in self._recorded_part():
+        for _ in self._recorded_part(nodes):
             yield
             nodes.check_recording()
         self._report(phase="over", waiting_for=[])
         yield from nodes.finish_recording()
 
-    def _recorded_part(self) -> Steps:
-        room = self._room
+    def _recorded_part(self, nodes: StudyNodes) -> Steps:
+        room, checks = self._room, nodes.keep_checking_partner(self.plan)
         room.seats.route(self.plan)
-        yield from self.present(self.plan.name, partner_view(self.plan))
+        for _ in self.present(self.plan.name, partner_view(self.plan)):
+            yield
+            next(checks)
+            if self.robot:
+                self.robot.check(room.now_ns())
         room.seats.route(None)
+        yield from nodes.check_partner(self.plan)
         record = partial(room.link.publish, topics.ANSWERS)
         ask = partial(briefing.question, design=room.design, now_ns=room.now_ns, record=record)
         yield from self._with_each("questions", ask)

@@ -19,6 +19,7 @@ from .topics import OWN_VIEW, ROBOT_VIEW
 Steps = Generator[None, None, None]
 
 _RECORDER_SILENCE_S = 5.0
+_PARTNER_CHECK_S = 1.0
 
 
 class StudyNodes:
@@ -29,11 +30,8 @@ class StudyNodes:
     def make_ready(self, plan: SessionPlan, bag: Path, agent: Settings | None) -> Steps:
         """Leave no trace of the last session in any node, and start recording."""
         yield from self._ask("recorder/abort")  # it may have outlived an earlier task node
+        yield from self.check_partner(plan)
         other = partner_view(plan)
-        if plan.rules.partner in ("bot", "agent") and other != ROBOT_VIEW:
-            state = yield from self._call("bot/get_state")
-            if not state.success:
-                raise HriError(f"the bot node is {state.message}")
         for view in (OWN_VIEW, other) if other else (OWN_VIEW,):
             # Synchrony judges chance from earlier gaze, which must be the gaze in this bag.
             yield from self._call(f"{view}synchrony/change_state", "deactivate")
@@ -45,6 +43,24 @@ class StudyNodes:
                 yield from self._ask(f"{view}inference/reset_beliefs")
         yield from self._ask("recorder/start", str(bag))
         self._bag, self._heard_s = str(bag), self._link.steady_s()
+
+    def check_partner(self, plan: SessionPlan) -> Steps:
+        """Without its nodes, a bot or an agent would seem to leave every object."""
+        view, kind = partner_view(plan), plan.rules.partner
+        nodes = ["bot"] if kind in ("bot", "agent") and view != ROBOT_VIEW else []
+        if kind == "agent":
+            nodes.append(f"{view}inference")
+        for node in nodes:
+            state = yield from self._call(f"{node}/get_state")
+            if not state.success:
+                raise HriError(f"the {node} node is {state.message}")
+
+    def keep_checking_partner(self, plan: SessionPlan) -> Steps:
+        while True:
+            next_s = self._link.steady_s() + _PARTNER_CHECK_S
+            while self._link.steady_s() < next_s:
+                yield
+            yield from self.check_partner(plan)
 
     def on_heartbeat(self, bag: str) -> None:
         """The recorder says which bag it is writing, or none."""

@@ -4,16 +4,14 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from importlib.util import find_spec
 
 import numpy as np
 import pytest
 from support.data import DATA
-from support.headset import StandInHeadset, made_up_rows, recorded_rows
+from support.headset import STREAM, StandInHeadset, made_up_rows, recorded_rows, streaming
 from support.namespace import in_network_namespace
 
 from hri_active_inference.messages import decode_gaze, encode
@@ -24,27 +22,8 @@ from hri_active_inference.values import Action, Agent, ObjectEvent
 if not all(map(find_spec, ["pylsl", "openvr", "rclpy"])):
     pytest.skip("needs ROS 2 and the vive extra", allow_module_level=True)
 
-STREAM = [sys.executable, "-m", "hri_active_inference.cli", "stream"]
 # Where the kernel allows it, a sender gets a clock of its own, as on another computer.
 OTHER_CLOCK = ["unshare", "--time", "--monotonic=5000"]
-
-
-@contextmanager
-def streaming(headset, name, prefix=()):
-    command = [*prefix, *STREAM, "--name", name, "--set", f"sranipal_library={headset.library}"]
-    with (headset.folder / "log").open("w") as log:
-        process = subprocess.Popen(
-            command,
-            env=os.environ | headset.environment,
-            stderr=log,
-            # A shell's background job, such as `make test &`, hands down an ignored Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-    try:
-        yield process
-    finally:
-        process.kill()
-        process.wait()
 
 
 def raw_gaze(graph, topic):

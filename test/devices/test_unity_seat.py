@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.data import ROOT
-from support.live_study import run_session, run_study
+from support.live_study import finish_session, open_console, run_study
 from support.namespace import in_network_namespace
 
 from hri_active_inference.recordings import read_bag
@@ -33,8 +33,13 @@ def test_a_unity_scene_plays_a_whole_session(graph):
     with said.open("w") as output:
         scene = subprocess.Popen(["mono", graph.home / "scene.exe"], env=environment, stdout=output)
     try:
-        with run_study(graph, DESIGN, "seat1_unity:=anna", gaze_check_deg=180) as study:
-            state = run_session(study, lambda seat: seat["device"] and seat["trail"])
+        with (
+            run_study(graph, DESIGN, "seat1_unity:=anna", gaze_check_deg=180) as study,
+            open_console(study) as console,
+        ):
+            for part in ("device", "trail"):
+                console.wait(lambda m, part=part: m["type"] == "state" and m["seats"][0][part])
+            state = finish_session(console)
     finally:
         scene.kill()
         scene.wait()

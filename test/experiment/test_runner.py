@@ -4,11 +4,14 @@ from random import Random
 
 import pytest
 from support.designs import write_design
+from support.robot import intention
 from support.study import GAZE, Study
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.experiment.attempts import ABORTED
-from hri_active_inference.values import Agent, Touch
+from hri_active_inference.experiment.robot_watch import RobotWatch
+from hri_active_inference.stamps import to_ns
+from hri_active_inference.values import Action, Agent, Reach, ReachState, Touch
 
 TRIALS = 12
 
@@ -65,6 +68,39 @@ def test_no_object_appears_unless_every_node_is_ready(tmp_path, fault, name, wor
     assert study.failures == [study.status.result]
     assert words in study.status.result
     assert not study.sent
+
+
+@pytest.mark.parametrize("node", ["bot", "mirror/inference"])
+@pytest.mark.parametrize("phase", ["showing", "lead_out"])
+def test_a_session_does_not_count_if_its_agent_dies(tmp_path, node, phase):
+    study = Study(tmp_path, design=write_design(tmp_path), run_only="x_ann_model")
+    study.do("start")
+    while study.status.phase != phase:
+        study.run(study.STEP_S)
+    study.silent.add(f"{node}/get_state")
+    study.run(30)
+    assert f"/study/{node}/get_state did not answer" in study.status.result
+    assert (tmp_path / "x_ann_model" / ABORTED).exists()
+
+
+def test_a_robot_that_fails_is_told_of_and_one_that_ignores_its_intention_ends_the_session():
+    said = []
+    watch = RobotWatch(said.append)
+    watch.note(Reach(1, "early", ReachState.STARTED, ""))
+    for event_id in ("early", "failed", "snatched", "blind"):
+        watch.note(intention(0, event_id, duration_s=3))
+    watch.note(Reach(1, "failed", ReachState.FAILED, "no place is taught"))
+    watch.note(Touch(1, "snatched", Agent.SELF))
+    watch.note(intention(0, "blind", action=Action.WITHDRAW, reason="touches_unsensed"))
+    watch.check(to_ns(100))
+    assert said == [
+        "the robot's reach failed in failed: no place is taught",
+        "the robot left blind: it would not notice the person's touch",
+    ]
+    watch.note(intention(0, "ignored", duration_s=3))
+    watch.check(to_ns(3))
+    with pytest.raises(HriError, match="enable its controller"):
+        watch.check(to_ns(4))
 
 
 def test_a_redo_that_cannot_start_leaves_the_session_running(tmp_path):

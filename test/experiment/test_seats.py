@@ -256,11 +256,24 @@ def test_gaze_in_the_head_is_turned_by_the_heads_pose_at_its_stamp():
     eye = rays([to_ns(10.05), to_ns(11)], [axes.from_angles(10, 0)] * 2, HEAD_FRAME)
     for message in encode_gaze(replace(eye, axes=GazeAxes.OWN)):
         join.hold(message, to_ns(11))
-    assert not join.release(to_ns(11.01))
-    joined = decode_gaze(join.release(to_ns(11.04)))
+    assert not join.release(to_ns(11.2))
+    joined = decode_gaze(join.release(to_ns(11.3)))
     np.testing.assert_allclose(joined.direction[0], axes.from_angles(35, 0), atol=1e-4)
     np.testing.assert_allclose(joined.origin[0], (0, 0.1, 0))
     assert joined.valid.tolist() == [True, False], "a stale pose is not reused"
+
+
+@pytest.mark.parametrize("delay_s", [0, 0.1])
+def test_gaze_waits_for_the_pose_of_a_turning_head_on_a_slow_link(delay_s):
+    join, joined = HeadJoin("seat1"), []
+    for now_s in np.arange(10, 10.6, 0.01):
+        head = axes.about_axis(2, np.radians(100 * (now_s - delay_s - 10)))
+        join.add_pose(SeatPose(type="pose", time_s=now_s - delay_s, head=head.tolist()))
+        eye = rays([to_ns(now_s)], axes.from_angles(-100 * (now_s - 10), 0), HEAD_FRAME)
+        join.hold(*encode_gaze(eye), to_ns(now_s))
+        joined += join.release(to_ns(now_s))
+    assert len(joined) >= 59 - 100 * delay_s
+    np.testing.assert_allclose(decode_gaze(joined).direction[:, 1], 0, atol=1e-3)
 
 
 def test_simulated_people_play_a_whole_session(tmp_path):

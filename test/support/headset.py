@@ -1,9 +1,13 @@
 """Stand-ins for SRanipal and SteamVR: compiled libraries with their ABI, steered through files."""
 
 import functools
+import os
 import shutil
+import signal
 import subprocess
+import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +17,7 @@ import pytest
 from .data import ROOT, public_data
 
 SOURCES = ROOT / "test" / "devices" / "stand_ins"
+STREAM = [sys.executable, "-m", "hri_active_inference.cli", "stream"]
 
 
 @functools.cache
@@ -58,6 +63,24 @@ class StandInHeadset:
     def calls(self):
         path = self.folder / "calls"
         return path.read_text().splitlines() if path.exists() else []
+
+
+@contextmanager
+def streaming(headset, name, prefix=()):
+    command = [*prefix, *STREAM, "--name", name, "--set", f"sranipal_library={headset.library}"]
+    with (headset.folder / "log").open("w") as log:
+        process = subprocess.Popen(
+            command,
+            env=os.environ | headset.environment,
+            stderr=log,
+            # A shell's background job, such as `make test &`, hands down an ignored Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
 
 
 def made_up_rows(count):

@@ -13,6 +13,10 @@ from .web import Client
 PATIENT = {"seat_timeout_s": 20, "onset_gap_s": 20, "gaze_check_s": 0.3}
 
 
+def launch(graph, *words):
+    return Launched(graph, sys.executable, "-m", "hri_active_inference.cli", *words)
+
+
 def run_study(graph, design, *words, **settings):
     home = graph.home
     (home / "roster.csv").write_text(
@@ -21,9 +25,7 @@ def run_study(graph, design, *words, **settings):
     write_config(home / "patient.yaml", PATIENT | settings)
     files = ["roster:=roster.csv", "study_dir:=bags", "config:=patient.yaml"]
     files.append(f"design:={write_design(home, **design)}")
-    return Launched(
-        graph, sys.executable, "-m", "hri_active_inference.cli", "run", "study", *files, *words
-    )
+    return launch(graph, "run", "study", *files, *words)
 
 
 def console_link(study):
@@ -31,15 +33,15 @@ def console_link(study):
     return re.search(r"the console is at (\S+)", study.output)[1]
 
 
-def run_session(study, is_ready):
-    """Press Start once seat 1 is ready. Returns the console's state at the session's end."""
-    with Client(console_link(study)) as console:
-        console.wait(lambda message: message["type"] == "state" and is_ready(message["seats"][0]))
-        console.send(type="command", name="start")
-        outcome = console.wait(lambda message: message["type"] == "outcome")
-        assert outcome["success"], outcome
-        state = console.wait(lambda m: m["type"] == "state" and m["status"]["result"])
-    study.ctrl_c()
-    assert study.exit_code() == 0
-    assert state["status"]["result"] == "finished"
+def open_console(study):
+    return Client(console_link(study))
+
+
+def finish_session(console, name="", result="finished"):
+    """Press Start, or a session's Run. Returns the console's state at that session's end."""
+    console.send(type="command", name="start", text=name)
+    outcome = console.wait(lambda message: message["type"] == "outcome")
+    assert outcome["success"], outcome
+    state = console.wait(lambda m: m["type"] == "state" and m["status"]["result"])
+    assert state["status"]["result"].startswith(result), state["status"]
     return state

@@ -27,7 +27,7 @@ def get(url, method="GET", tls=None, **headers):
 
 
 def certificate(folder):
-    """A certificate for 127.0.0.1 and its key, made as docs/study.md says."""
+    """A certificate for 127.0.0.1 and its key, made as docs/seats.md says."""
     if not shutil.which("openssl"):
         pytest.skip("needs openssl")
     command = (

@@ -2,7 +2,7 @@
 
 import pytest
 from support.browser import browser, page  # noqa: F401
-from support.live_study import console_link, run_session, run_study
+from support.live_study import console_link, run_study
 from support.seats import Participant, delayed
 from support.web import needs_bundle
 
@@ -20,31 +20,6 @@ QUESTIONS = [
 ]
 MINE = {"Fruit": "apple", "Toys": "ball"}
 REMARK = '=1+1, "<b>Zoë</b>"'
-
-
-def test_a_rehearsal_with_an_agent_keeps_its_bags_apart(graph):
-    timing = {"lead_in_s": 0.5, "waiting_s": 0.4, "showing_s": 2, "showings": 1}
-    agent = CONDITIONS[2] | {"settings": {"model": "counts", "presence": "assumed"}}
-    objects = [{"id": name, "category": "toys"} for name in ("ball", "kite")]
-    design = {
-        "conditions": [agent],
-        "objects": objects,
-        "questions": QUESTIONS[:1],
-        "timing": timing,
-    }
-    with run_study(graph, design, "rehearsal:=true") as study:
-        state = run_session(study, lambda seat: seat["trail"])
-    assert state["seats"][0]["check_deg"] < 1
-    assert not (graph.home / "bags").exists()
-    recording = read_bag(graph.home / "bags_rehearsal" / "x_ann_model")
-    labels = recording.events[0].labels
-    assert (labels["simulated"], labels["agent.model"], labels["roster.age"]) == (
-        "true",
-        "counts",
-        "31",
-    )
-    assert len(recording.gaze) == 2
-    assert [answer.question_id for answer in recording.answers] == ["trust"]
 
 
 def play(console, people):

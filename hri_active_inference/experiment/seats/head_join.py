@@ -14,7 +14,6 @@ from hri_active_inference.values import Stamps, Vectors
 
 from .messages import SeatPose
 
-_HOLD_NS = to_ns(0.03)  # for the pose to catch up; synchrony waits for gaze only a little longer
 _STALE_NS = to_ns(0.25)
 _POSES_KEPT = 60
 
@@ -31,7 +30,7 @@ class HeadJoin:
 
     def add_pose(self, pose: SeatPose) -> None:
         if not any(pose.head):
-            self._poses.clear()
+            self.forget_poses()
             return
         stamp_ns, turn = to_ns(pose.time_s), axes.unit(pose.head)
         while self._poses and self._poses[-1][0] >= stamp_ns:
@@ -41,13 +40,16 @@ class HeadJoin:
         unknown = (np.nan,) * 3
         self._poses.append((stamp_ns, [*turn, *(pose.eyes or unknown), *(pose.hand or unknown)]))
 
+    def forget_poses(self) -> None:
+        self._poses.clear()
+
     def hold(self, message: bytes, now_ns: int) -> None:
         self._held.append((now_ns, message))
 
     def release(self, now_ns: int) -> list[bytes]:
-        """The gaze that has been held for long enough, in the seat's axes."""
-        due = []
-        while self._held and not 0 <= now_ns - self._held[0][0] < _HOLD_NS:
+        """The gaze that the head's pose has caught up with, or never will, in the seat's axes."""
+        due, posed_ns = [], self._poses[-1][0] if self._poses else now_ns
+        while self._held and not max(posed_ns, now_ns - _STALE_NS) < self._held[0][0] <= now_ns:
             due.append(self._held.popleft()[1])
         if not due or not self._poses or may_be_true_rays(samples := decode_gaze(due)):
             return due

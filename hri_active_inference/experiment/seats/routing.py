@@ -89,6 +89,9 @@ class Seats:
 
     def route(self, plan: SessionPlan | None) -> None:
         self._roles = _roles(plan) if plan else {}
+        for seat, screen in self.screens.items():
+            if not screen.is_present:  # a scene with no page may follow a headset
+                self._joins[seat].forget_poses()
         self._has_robot = plan is not None and partner_view(plan) == ROBOT_VIEW
 
     def on_gaze(self, seat: int, message: bytes) -> None:

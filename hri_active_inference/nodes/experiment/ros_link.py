@@ -27,6 +27,7 @@ _SERVICES = {
     "recorder/abort": Trigger,
     "bot/get_state": GetState,
     **{f"{view}synchrony/change_state": ChangeState for view in VIEWS},
+    **{f"{view}inference/get_state": GetState for view in VIEWS},
     **{f"{view}inference/reset_beliefs": Trigger for view in VIEWS},
     **{f"{view}inference/apply_settings": ApplySettings for view in VIEWS},
 }

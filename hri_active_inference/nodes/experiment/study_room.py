@@ -34,7 +34,7 @@ from hri_active_inference.nodes.common.base import ManagedNode
 from hri_active_inference.parameters.experiment import ConsoleParameters
 from hri_active_inference.parameters.simulation import SimulationParameters
 from hri_active_inference.stamps import to_seconds
-from hri_active_inference.values import Agent, Touch
+from hri_active_inference.values import Agent, Intention, Reach, Touch
 from hri_active_inference.web.server import Remote, serving
 
 _AVATAR_S = 0.03
@@ -50,7 +50,7 @@ class StudyRoom:
         self._pages: dict[int, SeatPage] = {}
         self._console: Console | None = None
         self._scene_heard_s = dict.fromkeys(SEATS, -inf)
-        self._subscribe()
+        self._subscribe(attempts)
         if (settings := ConsoleParameters.pick(node.settings)).console:
             self._serve(settings, attempts)
         self._rehearsal = None
@@ -73,7 +73,7 @@ class StudyRoom:
         if self._console:
             self._console.tick(now_ns, time.monotonic())
 
-    def _subscribe(self) -> None:
+    def _subscribe(self, attempts: Attempts) -> None:
         node, runner, seats = self._node, self._runner, self._runner.seats
         gaze_type = wire.topic_class(topics.GAZE[Agent.SELF])
         is_real = seats.has_trackers and not runner.settings.rehearsal
@@ -86,7 +86,7 @@ class StudyRoom:
             )
         ]
         for seat in SEATS:
-            if is_real:
+            if is_real and seat in attempts.seats:
                 on_gaze = partial(seats.on_gaze, seat)
                 gaze = node.subscribe(SEAT_GAZE[seat], on_gaze, gaze_type, wire.SENSOR, raw=True)
                 self._urgent.append(gaze)
@@ -107,6 +107,10 @@ class StudyRoom:
         node.subscribe(HAND, self._on_hand, PointStamped, wire.SENSOR, expect="nothing")
         node.subscribe_values(ROBOT_VIEW + topics.TOUCHES, seats.on_robot_touch, expect="nothing")
         node.subscribe_values(topics.TOUCHES, self._on_touch, expect="nothing")
+        self._urgent += [
+            node.subscribe_values(ROBOT_VIEW + topic, self._tell_robot_watch, expect="nothing")
+            for topic in (topics.INTENTIONS, topics.REACHES)
+        ]
 
     def _serve(self, settings: ConsoleParameters, attempts: Attempts) -> None:
         node, runner, servers = self._node, self._runner, ExitStack()
@@ -166,6 +170,11 @@ class StudyRoom:
     def _on_touch(self, touch: Touch) -> None:
         if (session := self._runner.session) and session.trials:
             session.trials.note(touch)
+        self._tell_robot_watch(touch)
+
+    def _tell_robot_watch(self, news: Intention | Reach | Touch) -> None:
+        if (session := self._runner.session) and session.robot and self._runner.is_running:
+            session.robot.note(news)
 
     def _move_avatars(self) -> None:
         if (session := self._runner.session) and session.trials and self._runner.is_running:

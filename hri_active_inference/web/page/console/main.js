@@ -91,7 +91,7 @@ function phaseOf({ status, is_pausing }) {
     (result === "finished" ? "The last session finished." : `The last session ended: ${result}.`);
   /** @type {Record<string, string>} */
   const words = {
-    idle: `${last} ${upcoming ? "Ready to start." : "Every session is done."}`.trim(),
+    idle: `${last} ${upcoming ? "Ready to start." : "No session is left to run."}`.trim(),
     instructions: `Waiting for ${seats} to read the instructions.`,
     checking: `Checking the calibration of ${seats}.`,
     check_failed: `The check failed for ${seats}. Calibrate the tracker, then check again.`,
@@ -154,7 +154,8 @@ function show(shown) {
     );
   }
   setText(byId("folder"), `The bags and notes are in ${roster.folder}`);
-  byId("report-link").hidden = !report.page || report.is_running;
+  byId("report-link").hidden = !report.made_s || report.is_running;
   byId("report-state").className = report.problem && "bad";
-  setText(byId("report-state"), report.is_running ? "Making the report…" : report.problem);
+  const made = report.made_s ? `Made ${new Date(1000 * report.made_s).toLocaleString()}.` : "";
+  setText(byId("report-state"), report.is_running ? "Making the report…" : report.problem || made);
 }

@@ -25,6 +25,18 @@ function shape(tag, attributes, text = "") {
   return made;
 }
 
+/**
+ * In a tab beside the console, the seat would be hidden whenever the console is in view.
+ * @param {string} href
+ */
+function windowLink(href, text = href) {
+  const onclick = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    open(href, "_blank", "popup,noopener,width=900,height=700");
+  };
+  return element("a", { href, onclick }, text);
+}
+
 /** @param {Seat} seat */
 function makeCard({ seat, links }) {
   const parts = {
@@ -44,10 +56,9 @@ function makeCard({ seat, links }) {
     parts.trail,
     parts.newest,
   );
-  const anchors = links.map((href) => {
-    const text = href.startsWith("https") ? href : `Open seat ${seat} on this machine`;
-    return element("a", { href, target: "_blank", rel: "noopener" }, text);
-  });
+  const anchors = links.map((href) =>
+    windowLink(href, href.startsWith("https") ? href : `Open seat ${seat} on this machine`),
+  );
   const rows = { Page: parts.page, Gaze: parts.gaze, Check: parts.check };
   const facts = Object.entries({ ...rows, Link: element("dd", {}, ...anchors) });
   const list = element("dl", {}, ...facts.flatMap(([name, dd]) => [element("dt", {}, name), dd]));

@@ -35,7 +35,7 @@
  * @property {boolean} can_redo
  * @property {Seat[]} seats
  * @property {string[]} notes
- * @property {{ is_running: boolean, problem: string, page: string }} report
+ * @property {{ is_running: boolean, problem: string, made_s: number | null }} report
  */
 
 /**
