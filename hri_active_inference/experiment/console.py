@@ -113,13 +113,16 @@ class Console:
     def _seat(self, seat: int) -> dict[str, object]:
         runner, session = self._runner, self._runner.session
         screen, recent = runner.seats.screens[seat], runner.seats.watches[seat].recent()
-        plan = session.plan.by_seat().get(seat) if session and runner.is_running else None
+        last = session.plan.by_seat().get(seat) if session else None
+        upcoming = runner.next_plan.by_seat().get(seat) if runner.next_plan else None
+        plan = last if runner.is_running else upcoming
         pose = screen.pose if screen.is_present else None
         if len(recent):
             recent = recent[recent.stamp_ns > recent.stamp_ns.max() - _TRAIL_NS]
         loss, trail = runner.seats.gaze_loss(seat), recent.direction[recent.valid]
         trail = trail[:: -max(1, len(trail) // _TRAIL_POINTS)][::-1]
-        errors = session.errors_deg if session else {}
+        is_another = plan and last and plan.participant != last.participant
+        errors = session.errors_deg if session and not is_another else {}
         return {
             "seat": seat,
             "links": self.links.get(seat, []),

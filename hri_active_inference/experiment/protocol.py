@@ -13,6 +13,7 @@ from .design import Condition, Design, StudyObject
 
 BOT, AGENT = "bot", "agent"  # as the ids of these partners
 LEAD_OUT_NS = to_ns(1.0)  # after the last showing, for its trial to close
+HAND_REST_M = (0.35, 0.0, 0.15)  # of a simulated partner, from the objects: across the table
 _HANDLES = ("left", "right")
 # The handle points along the object's own y axis.
 _ORIENTATIONS = {"left": (0.0, 0.0, 0.0, 1.0), "right": (0.0, 0.0, 1.0, 0.0)}

@@ -227,10 +227,11 @@ class Runner:
         for seat, screen in self.seats.screens.items():
             texts = self.design.texts
             screen.ask(text=texts.thanks if plan and seat in plan.by_seat() else texts.wait)
-        upcoming = ""
+        self.next_plan: SessionPlan | None = None
         if self.attempts:
             with suppress(HriError):  # `start` says why there is none
-                upcoming = self._upcoming().name
+                self.next_plan = self._upcoming()
+        upcoming = self.next_plan.name if self.next_plan else ""
         self._announce(TaskStatus(result=result, upcoming=upcoming, warnings=self._warnings()))
 
     # What the experimenter is told

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
+from hri_active_inference.experiment.protocol import HAND_REST_M
 from hri_active_inference.session.limits import MAX_OPEN_EVENTS
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Agent, ObjectEvent, Pose, Touch
@@ -11,7 +12,6 @@ from .players import Player
 
 _HOLD_NS = to_ns(0.25)
 _TREMOR_M = 0.0005  # an exactly repeated point would read as a frozen tracker
-_REST_BEYOND_M, _REST_ABOVE_M = 0.35, 0.15  # the partner sits across the table from self
 
 
 @dataclass(slots=True)
@@ -70,8 +70,8 @@ class LivePartner:
         return touches
 
     def hand(self, now_ns: int) -> Pose:
-        x, y, z = self._table.position
-        rest = goal = (x + _REST_BEYOND_M, y, z + _REST_ABOVE_M)
+        x, y, z = map(sum, zip(self._table.position, HAND_REST_M, strict=True))
+        rest = goal = (x, y, z)
         share = 0.0
         for showing in self._moving:
             if (extension := showing.extension(now_ns, self._reach_ns)) > share:

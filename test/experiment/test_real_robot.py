@@ -74,7 +74,7 @@ def test_the_robot_takes_what_is_left_to_it_once_its_controller_is_enabled(graph
     recording = read_bag(bag)
     assert recording.events[0].labels["agent.body"] == "robot"
     with Bag(bag) as opened:
-        outcomes = values_in(opened, "/study/robot/outcomes")
+        outcomes = values_in(opened, "/robot/outcomes")
     taken = [outcome.event_id for outcome in outcomes if outcome.self_touched]
     assert len(outcomes) == 4
     assert taken

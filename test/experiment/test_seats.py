@@ -14,6 +14,8 @@ from support.web import Client, get
 
 from hri_active_inference.errors import HriError
 from hri_active_inference.evaluation.trials import trial_table
+from hri_active_inference.experiment.protocol import HAND_REST_M
+from hri_active_inference.experiment.seats.avatars import Avatars
 from hri_active_inference.experiment.seats.head_join import HeadJoin
 from hri_active_inference.experiment.seats.messages import SeatPose
 from hri_active_inference.experiment.seats.page import SeatPage
@@ -246,6 +248,17 @@ def test_a_seats_link_gives_nothing_away_and_commands_nothing(tmp_path):
     said = json.dumps(heard).lower()
     assert "fruit" in said
     assert [word for word in ("toys", "hard", "secret", "bot", "owner") if word in said] == []
+
+
+def test_a_machines_hand_rests_beside_the_cross_and_reaches_for_an_objects_side(tmp_path):
+    study = Scripted(tmp_path, design={"conditions": FRUIT["conditions"][1:]}, gaze_check=False)
+    study.begin(trial=1)
+    avatars, plan, told = Avatars(study.runner.seats), study.runner.session.plan, []
+    study.screens[1].listeners.append(told.append)
+    place = plan.rules.timing.scene_position
+    for avatars.machine_hand in (np.add(place, HAND_REST_M), place):
+        avatars.send(plan, 0.2)
+    np.testing.assert_allclose([pose.hand for pose in told], [(0.25, 0.17, -0.18), (0, 0.1, 0)])
 
 
 def test_gaze_in_the_head_is_turned_by_the_heads_pose_at_its_stamp():

@@ -41,7 +41,9 @@ def test_a_rehearsal_keeps_its_bags_apart_and_they_evaluate(graph, monkeypatch):
     with launch(graph, *REHEARSE, "config:=quick.yaml") as study, open_console(study) as console:
         for line in blocks("text")[0].splitlines():
             assert line.removesuffix("…") in study.output
-        console.wait(lambda message: message["type"] == "state" and message["seats"][0]["trail"])
+        state = console.wait(lambda m: m["type"] == "state" and m["seats"][0]["trail"])
+        seated = [(seat["person"], seat["category"]) for seat in state["seats"]]
+        assert seated == [("p01", "fruit"), ("p02", "toys")]
         state = finish_session(console, "pair02_p03_model")
         study.ctrl_c()
         assert study.exit_code() == 0
@@ -71,7 +73,9 @@ def test_the_whole_rehearsal_goes_in_balanced_order_and_ends_with_its_report(gra
     assert state["report"]["made_s"], state["report"]
     results = graph.home / "bags_rehearsal" / "results"
     assert "not computed" in (results / "report.html").read_text("utf-8")
-    sessions = read_table(results / "decisions.csv").groupby(["pair", "order"])["condition"].first()
+    decisions = read_table(results / "decisions.csv")
+    assert "unexplained" not in set(decisions["live_match"])
+    sessions = decisions.groupby(["pair", "order"])["condition"].first()
     assert list(sessions) == ["people", "model", "model", "model", "model", "people"]
 
 

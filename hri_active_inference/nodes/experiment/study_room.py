@@ -178,4 +178,6 @@ class StudyRoom:
 
     def _move_avatars(self) -> None:
         if (session := self._runner.session) and session.trials and self._runner.is_running:
-            self._avatars.send(session.plan)
+            presenter = session.trials.presenter
+            newest = presenter.trials[max(0, presenter.shown - 1)]
+            self._avatars.send(session.plan, newest.item.size_m)
