@@ -95,7 +95,7 @@ def _look_at_bag(
             from hri_active_inference.recordings.bags.draft import draft_map  # loads pandas
 
             save_new(save_map, draft_map(bag))
-        elif not (recording.gaze or recording.events or recording.of(Look)):
+        elif not any((recording.gaze, recording.events, len(recording.of(Look)))):
             facts["notes"].append("no gaze or events were read; --save-map FILE drafts a mapping")
         width = max(map(len, bag.topics), default=0)
         return facts, [

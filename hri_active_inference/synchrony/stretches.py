@@ -54,7 +54,8 @@ class Stretches:
         """Later by a share of their own stretch. What passes its end comes round to its start."""
         index = self._index(stamps)
         starts, lengths = self.starts[index], np.maximum(1, self.ends - self.starts)[index]
-        return starts + (stamps - starts + np.rint(share * lengths).astype(np.int64)) % lengths
+        moved: Stamps = stamps - starts + np.rint(share * lengths).astype(np.int64)
+        return np.asarray(starts + moved % lengths)
 
     def rolled_rows(self, stamps: Stamps, share: float) -> Stamps:
         """The row numbers of rising stamps, each stretch's rolled round by a share of them."""
