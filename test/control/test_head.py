@@ -94,6 +94,21 @@ def test_bids_are_drawn_evenly_from_what_the_partner_is_not_after():
     assert min(Counter(bid.instance_id for bid in bids).values()) > 0.38 * len(bids) > 25
 
 
+def test_a_slower_head_bids_only_for_what_it_is_back_from_in_time():
+    bids = [turn.glance for turn in of(turns(60, head_speed=1.5), Purpose.BID)]
+    assert {bid.instance_id for bid in bids} == {"cup 1", "cup 2"}
+    assert max(bid.hides_partner_ns for bid in bids) <= to_ns(1.7)
+
+
+@pytest.mark.parametrize(("speed", "misses"), [(2.0, False), (0.8, True)])
+def test_a_head_that_is_too_slow_to_see_any_answer_says_so(speed, misses):
+    policy = HeadPolicy(HeadParameters(head_speed=speed), EYE, np.random.default_rng(0))
+    policy.see_objects(SceneObjects(0, THINGS))
+    policy.see_look(Look(0, Agent.PARTNER, ""))
+    made = [policy.step(to_ns(at_s)) for at_s in (1, 5)]
+    assert (made[1].glance.purpose, policy.misses_answers) == (Purpose.BID, misses)
+
+
 def test_bids_name_classes_where_looks_do():
     things = (
         *THINGS[:2],

@@ -32,6 +32,7 @@ from .view import View
 _DWELL_NS = {Purpose.TARGET: to_ns(0.5), Purpose.BID: to_ns(0.3), Purpose.FOLLOW: to_ns(0.4)}
 _REST_NS = to_ns(1.0)  # on the face, between two glances
 _URGENT_REST_NS = to_ns(0.4)  # enough for a camera to find the face again
+_LONGEST_BID_SHARE = 0.85  # of the time for an answer; back any later, a camera would see none
 _FOLLOW_AFTER_NS = to_ns(0.3)
 _FACE_LOST_NS = to_ns(1.5)  # of looking straight at where it should be
 _SHORTEST_TURN_S = 0.2
@@ -47,6 +48,7 @@ class Turn:
     point: Vectors
     duration_ns: int
     glance: Glance
+    dwell_ns: int = 0
 
     @property
     def arrives_ns(self) -> int:
@@ -61,6 +63,8 @@ class HeadPolicy:
     ) -> None:
         self._parameters, self._random = parameters, random
         self._answer_ns = to_ns(parameters.response_s)
+        self._longest_bid_ns = round(_LONGEST_BID_SHARE * self._answer_ns)
+        self.misses_answers = False  # bids hide the partner for too long to be judged
         self._dwell_ns = _DWELL_NS | {Purpose.TABLE: to_ns(parameters.table_dwell_s)}
         self.view = View(eye, parameters.head_fov_deg)
         self._face_place = np.array(parameters.face_place or eye + _AHEAD_TO_FACE)
@@ -112,7 +116,7 @@ class HeadPolicy:
         if turn and now_ns < turn.arrives_ns:
             return None
         if turn is None or turn.glance.purpose is not Purpose.FACE:
-            if turn and now_ns < turn.arrives_ns + self._dwell_ns[turn.glance.purpose]:
+            if turn and now_ns < turn.arrives_ns + turn.dwell_ns:
                 return None
             if turn:
                 self._table.note_picture(self.view, turn.point, now_ns)
@@ -160,11 +164,13 @@ class HeadPolicy:
         if not self._looks_name_instances:  # then an answer can only be told by the class
             free = [*{thing.object_id: replace(thing, instance_id="") for thing in free}.values()]
         beside_face = [thing for thing in free if not self._hides_partner(centre(thing))]
-        candidates = beside_face if len(beside_face) > 2 else free
+        in_time = [thing for thing in free if self._sees_answer(centre(thing))]
+        candidates = beside_face if len(beside_face) > 2 else in_time if len(in_time) > 1 else free
         if len(candidates) < 2:
             return None
         # The draw must be fair: that alone puts a partner who ignores it at chance.
         drawn = candidates.pop(self._random.integers(len(candidates)))
+        self.misses_answers = len(in_time) < 2
         others = tuple(thing.instance_id or thing.object_id for thing in candidates)
         self._next_bid_ns = now_ns + round(every_ns * self._random.uniform(0.8, 1.2))
         self._answered_ns = now_ns + self._answer_ns
@@ -194,11 +200,18 @@ class HeadPolicy:
 
     def _turn_to(self, point: Vectors, glance: Glance) -> Turn:
         turn_ns = self._turn_ns(self._turn.point if self._turn else self._table.middle, point)
+        dwell_ns = self._dwell_ns.get(glance.purpose, 0)
         if glance.purpose is not Purpose.FACE and self._hides_partner(point):
-            away_ns = turn_ns + self._dwell_ns[glance.purpose] + self._turn_ns(point, self._face)
-            glance = replace(glance, hides_partner_ns=away_ns)
-        self._turn = Turn(point, turn_ns, glance)
+            travel_ns = turn_ns + self._turn_ns(point, self._face)
+            if glance.purpose is Purpose.BID:
+                dwell_ns = min(dwell_ns, max(0, self._longest_bid_ns - travel_ns))
+            glance = replace(glance, hides_partner_ns=travel_ns + dwell_ns)
+        self._turn = Turn(point, turn_ns, glance, dwell_ns)
         return self._turn
+
+    def _sees_answer(self, aim: Vectors) -> bool:
+        travel_ns = 2 * self._turn_ns(self._face, aim)
+        return travel_ns <= self._longest_bid_ns or not self._hides_partner(aim)
 
     def _turn_ns(self, start: Vectors, end: Vectors) -> int:
         mean_speed = self._parameters.head_speed / PEAK_OVER_MEAN_SPEED

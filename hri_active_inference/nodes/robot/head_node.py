@@ -15,11 +15,15 @@ from hri_active_inference.nodes.common.locator import Locator
 from hri_active_inference.nodes.common.run import run
 from hri_active_inference.parameters.head import HeadParameters, NeckParameters
 from hri_active_inference.parameters.humanoid import UrdfParameters
-from hri_active_inference.values import Agent, Intention, Look, Pose, SceneObjects
+from hri_active_inference.values import Agent, Intention, Look, Pose, Purpose, SceneObjects
 
 from .necks import GazeManager, Neck, PanAndTilt
 
 _STEP_S = 0.05
+_SLOW_BIDS = (
+    "the head is back from a bid too late to see the answer, so synchrony is unknown; "
+    "raise head_speed, or sense the partner's gaze with a fixed camera"
+)
 
 
 class HeadNodeSettings(HeadParameters, NeckParameters, UrdfParameters):
@@ -96,6 +100,8 @@ class HeadNode(ManagedNode):
         if turn := self._policy.step(now_ns):
             self._glances.publish(encode(turn.glance))
             self._neck.turn(turn)
+            if turn.glance.purpose is Purpose.BID and self._policy.misses_answers:
+                self.health.problem("slow_bids", _SLOW_BIDS)
         self._purpose = self._policy.purpose.name.lower()
 
     def _read_objects(self, policy: HeadPolicy) -> None:
