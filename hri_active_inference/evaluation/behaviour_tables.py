@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import inf
 
+import numpy as np
 import pandas as pd
 
 from . import statistics
@@ -17,6 +18,7 @@ OUTCOMES = (ACCURACY, RT, SYNCHRONY)
 BOUNDS = {ACCURACY: (0.0, 1.0), RT: (0.0, inf), SYNCHRONY: (0.0, 1.0)}
 INTERACTION = "condition × difficulty"
 EVERY = ""  # as a difficulty: all of them together
+_NO_NUMBER = ("na", "n/a", "nan", "#n/a", "#div/0!", "#value!", "-", "?", "unknown")
 _MOST_NUMBERS_AS_LEVELS = 3  # with more, a column of numbers is a quantity
 _TEST = ["test", "pairs", "n_trials", "difference", "low", "high", "t", "df", "p", "effect_size"]
 
@@ -142,9 +144,12 @@ def roster_factors(people: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     for factor in roster_columns(map(str, people)):
         filled = people[people[factor] != ""]
         numbers = pd.to_numeric(filled[factor].str.replace(",", "."), errors="coerce")
-        kinds = filled[factor].nunique()
-        if numbers.notna().all() and kinds > _MOST_NUMBERS_AS_LEVELS:
-            tests += _correlations(filled.assign(quantity=numbers), factor)
+        is_number = np.isfinite(numbers)
+        if (is_number | filled[factor].str.lower().isin(_NO_NUMBER)).all() and is_number.any():
+            filled = filled.assign(quantity=numbers)[is_number]
+            filled[factor] = filled.groupby("quantity")[factor].transform("first")  # 31 is 31.0
+        if "quantity" in filled and filled[factor].nunique() > _MOST_NUMBERS_AS_LEVELS:
+            tests += _correlations(filled, factor)
         elif why_not := _why_no_factor(filled, factor):
             tests.append({"factor": factor, "outcome": "", "not_computed": why_not})
         else:

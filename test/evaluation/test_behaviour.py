@@ -12,6 +12,7 @@ from statsmodels.stats.multitest import multipletests
 from support.studies import evaluated, result_table, saved, shared_out, trial_rows
 
 from hri_active_inference.evaluation import labels, statistics
+from hri_active_inference.evaluation.behaviour_tables import roster_factors
 from hri_active_inference.evaluation.evaluation import evaluate
 from hri_active_inference.evaluation.responses import responses, study_table
 from hri_active_inference.evaluation.statistics import NotComputed
@@ -167,3 +168,18 @@ def test_ratings_are_compared_between_conditions_and_a_skip_is_no_value(tmp_path
     assert "the rating of “trust” was lower for “far” than for “near”" in str(evaluation.findings)
     assert "&lt;b&gt;=fine" in evaluation.report.read_text("utf-8")
     assert "8 answers of 4 pairs" in (out / "figures" / "ratings.svg").read_text("utf-8")
+
+
+def test_a_rosters_numbers_may_be_spelt_in_several_ways_or_be_missing(tmp_path):
+    rows = trial_rows(pairs=6)
+
+    def tests(name, ages, visits):
+        for column, values in (("roster.age", ages), ("roster.visits", visits)):
+            rows[column] = rows["pair"].map({f"x{n}": value for n, value in enumerate(values)})
+        people = responses(study_table(evaluated(tmp_path / name, rows, report=False).decisions))
+        return roster_factors(people.assign(position=1))[1]
+
+    clean = tests("a", ["20", "21.5", "23", "31", "40", ""], "111222")
+    typed = tests("b", ["20", "21,5", "23.0", "31", "40", "n/a"], [1, "1.0", 1, 2, "2,0", 2])
+    pd.testing.assert_frame_equal(typed, clean)
+    assert clean.dropna(subset="p").groupby("factor")["pairs"].max().tolist() == [5, 6]

@@ -136,13 +136,15 @@ def _contrast(rows: pd.DataFrame, p: str) -> str:
     )
     clear = [row for row in others if row["p_holm"] < LEVEL]
     sides = {1: main["first"], -1: main["second"]}
+    against = []
     for sign in (_closeness(main), -_closeness(main)):
         names = [lowered(MEASURE_NAMES[r["measure"]]) for r in clear if _closeness(r) == sign]
-        if names:
-            agrees = main[p] < LEVEL and _closeness(main) == sign
-            opening = "The same shows in" if agrees else "The measures disagree: gaze was closer"
-            by = "" if agrees else f"{where(sides[sign])} by"
-            sentence += f" {opening}{by} {listed(names)}."
+        if names and main[p] < LEVEL and _closeness(main) == sign:
+            sentence += f" The same shows in {listed(names)}."
+        elif names:
+            against.append(f"{where(sides[sign])} by {listed(names)}")
+    if against:
+        sentence += f" The measures disagree: gaze was closer{', but'.join(against)}."
     if others and not clear:
         sentence += " No other measure showed a clear difference."
     return sentence
