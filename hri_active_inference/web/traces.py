@@ -13,7 +13,7 @@ from hri_active_inference.values import Agent
 SPAN_S = 30.0
 STALE_S = 1.5
 _RATE_HZ = 25
-_MAX_DRIFT_S = 0.5
+_MAX_LAG_S = 0.5
 _BLINK_S = 0.5
 
 
@@ -70,8 +70,8 @@ class GazeTrace(Trace):
         samples = self._own_axes.follow(self._agent, samples)
         stamps_s = samples.stamp_ns / NS_PER_S
         offset_s = now_s - float(stamps_s.max())
-        if abs(offset_s - self._offset_s) > _MAX_DRIFT_S:
-            self._offset_s = offset_s
+        # It gives way bit by bit, so that a slow simulated clock leaves no gaps.
+        self._offset_s = min(max(self._offset_s, offset_s - _MAX_LAG_S), offset_s)
         x, y, z = np.where(samples.valid[:, None], samples.direction, np.nan).T
         angles = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
         for time_s, left, up in np.vstack([stamps_s + self._offset_s, angles]).T.tolist():

@@ -7,11 +7,13 @@ from dataclasses import replace
 from math import nan
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support.monitor import WINDOW, Watched, settings
 from support.session import event, touch, window_closed_by
 
 from hri_active_inference import inference
+from hri_active_inference.gaze import GazeStream
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.synchrony import Status
 from hri_active_inference.values import (
@@ -226,3 +228,14 @@ def test_a_long_day_does_not_grow_the_page_and_what_is_left_out_is_counted():
     assert (len(view["trials"]), len(view["objects"])) == (MAX_TRIALS, MAX_OBJECTS_SHOWN)
     assert view["trial_count"] == view["object_count"] == 300
     assert "object 0" in seen.whose()
+
+
+@pytest.mark.parametrize("pace", [0.2, 1, 4])
+def test_gaze_is_one_line_whatever_the_pace_of_its_clock(pace):
+    trace = Watched().board.gaze[Agent.PARTNER]
+    for batch in range(100):
+        stamps = (np.arange(4) + 4 * batch) * to_ns(0.025 * pace)
+        trace.add_samples(GazeStream(stamps, np.tile([1.0, 0, 0], (4, 1))), batch / 10)
+    times_s = [row[0] for row in trace.view(10)["rows"]]
+    assert np.diff(times_s).max() < 0.2
+    assert -0.7 < times_s[-1] <= 0

@@ -169,6 +169,11 @@ def test_a_frozen_monitor_holds_up_no_decision_and_each_display_ends_quietly(cel
         assert show(cell, "plate", 60).action is Action.TOUCH
     finally:
         cell.nodes["monitor"].process.send_signal(signal.SIGCONT)
+    url = cell.diagnostic(cell.nodes["monitor"], "url")
+    get(f"{url}state")
+    cell.nodes["monitor"].process.send_signal(signal.SIGINT)
+    cell.wait(lambda: json.loads(get(f"{url}state").body)["status"] == "ended", "its last words")
+    assert cell.nodes["monitor"].process.wait() == 0
     for name, how in (("monitor", signal.SIGINT), ("markers", signal.SIGTERM)):
         assert cell.stop(cell.nodes[name], how) == 0
         assert "Traceback" not in cell.nodes[name].log

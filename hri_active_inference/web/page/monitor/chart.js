@@ -58,7 +58,7 @@ function draw(svg, lines, levels, hasTimeAxis = false) {
   for (const [value, label, kind = ""] of levels) {
     const inside = kind === "chance";
     parts.push(shape("line", { x1: LEFT_PX, x2: width, y1: y(value), y2: y(value), class: kind }));
-    const place = inside ? { x: LEFT_PX + 4, y: y(value) + 9 } : { x: 0, y: y(value) };
+    const place = inside ? { x: LEFT_PX + 4, y: y(value) - 7 } : { x: 0, y: y(value) };
     parts.push(shape("text", place, label));
   }
   for (let time = 10 - SPAN_S; hasTimeAxis && time <= 0; time += 10) {

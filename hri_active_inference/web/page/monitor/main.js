@@ -26,7 +26,8 @@ function showArms({ nodes }) {
   if (arm.enabled !== "True") return tile("arm", "disabled", "");
   if (arm.ready !== "True") return tile("arm", "not ready", arm.waits_for ?? "", "warn");
   const phases = arm.arm.split(", ").map((named) => named.replace(/^.*: /, ""));
-  tile("arm", "enabled", phases.join(", ").replaceAll("_", " "));
+  const areAlike = phases.length === 2 && phases[0] === phases[1];
+  tile("arm", "enabled", (areAlike ? `both ${phases[0]}` : phases.join(", ")).replaceAll("_", " "));
 }
 
 /** @param {State} state */

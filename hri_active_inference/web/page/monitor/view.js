@@ -25,7 +25,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 /** @param {HTMLElement} parent */
 async function makeScene(parent) {
   const scene = new (await import("../scene/table.js")).TableScene(parent);
-  let [turnDeg, riseDeg, distanceM] = [-62, 24, 2.1];
+  let [turnDeg, riseDeg, distanceM] = [-66, 26, 2.05];
   const move = (turn = 0, rise = 0, zoom = 1) => {
     turnDeg = ((turnDeg + turn + 540) % 360) - 180;
     riseDeg = clamp(riseDeg + rise, 0, 85);

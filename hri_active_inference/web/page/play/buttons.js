@@ -7,7 +7,7 @@ const THINKS = {
   self: "It thinks: its own",
   partner: "It thinks: yours",
   turns: "It thinks: by turns",
-  unsettled: "It cannot tell yet",
+  unsettled: "It cannot tell",
 };
 /** @type {Record<string, string>} */
 const TAKEN = { self: "the robot took it", partner: "you took it" };

@@ -75,7 +75,7 @@ function end(/** @type {State} */ { has_report }) {
 function show(state) {
   const { phase, objects, layings, has_ended } = state;
   setText(byId("phase"), phaseText(state));
-  const yours = objects.filter(({ owner }) => owner === "partner").map(({ id }) => `the ${id}`);
+  const yours = objects.filter(({ owner }) => owner === "partner").map(({ id }) => id);
   setText(byId("yours"), LIST.format(yours));
   const becomesReady = phase === "ready" && start.disabled;
   start.disabled = phase !== "ready" || has_ended;

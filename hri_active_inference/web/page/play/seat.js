@@ -3,8 +3,8 @@
 import { whyNoScene } from "../scene/load.js";
 import { byId, setText } from "../shared/dom.js";
 
-const EYES = [0.9, 0, 0.8]; // above and behind the person's own, so that both hands are in sight
-const TARGET = [-0.22, 0, 0.16];
+const EYES = [0.82, 0, 0.8]; // above and behind the person's own, so that both hands are in sight
+const TARGET = [-0.22, 0, 0.19];
 const POINT_EVERY_MS = 30;
 
 /**
@@ -20,7 +20,7 @@ export async function takeSeat(send) {
     return () => {};
   }
   const scene = new (await import("../scene/table.js")).TableScene(parent, true);
-  scene.stage.lookFrom(EYES, TARGET, 57, 54);
+  scene.stage.lookFrom(EYES, TARGET, 57, 56);
 
   /** @type {PointerEvent | null} the newest that has not been sent */
   let moved = null;

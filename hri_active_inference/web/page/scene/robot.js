@@ -14,6 +14,8 @@ import * as THREE from "./three.js";
  */
 
 const PLAIN = 0xc9d1de;
+const BALL = new THREE.SphereGeometry(1, 14, 9);
+const ROD = new THREE.CylinderGeometry(1, 1, 1, 14);
 const BONE_M = 0.025;
 // In place of a mesh's own textures, which the URDF does not name and the server does not send.
 const WHITE_PIXEL = "data:image/gif;base64,R0lGODlhAQABAIAAAP///wAAACwAAAAAAQABAAACAkQBADs=";
@@ -50,6 +52,15 @@ function addBones(link) {
   link.add(solid(new THREE.SphereGeometry(1.3 * BONE_M, 12, 8), PLAIN));
 }
 
+/** @param {THREE.Object3D} part gets fewer triangles and plainer light than the loader gave it */
+function simplify(part) {
+  if (!(part instanceof THREE.Mesh)) return;
+  const { color, opacity, transparent } = part.material;
+  part.material = new THREE.MeshLambertMaterial({ color, opacity, transparent });
+  if (part.geometry instanceof THREE.SphereGeometry) part.geometry = BALL;
+  else if (part.geometry instanceof THREE.CylinderGeometry) part.geometry = ROD;
+}
+
 export class Robot extends THREE.Group {
   #model;
 
@@ -70,6 +81,7 @@ export class Robot extends THREE.Group {
       );
     };
     this.#model = loader.parse(drawing.urdf);
+    this.#model.traverse(simplify);
     // It shows what is measured, even past a limit.
     for (const joint of Object.values(this.#model.joints)) joint.ignoreLimits = true;
     for (const name of drawing.bare) addBones(this.#model.links[name]);

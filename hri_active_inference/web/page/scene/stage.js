@@ -12,6 +12,7 @@ export const FROM_ROS = new THREE.Quaternion(-0.5, 0.5, 0.5, 0.5);
 export const TO_ROS = FROM_ROS.clone().invert();
 
 const TABLE_HEIGHT_M = 0.74;
+const COARSE_PIXELS = 220_000;
 const THEMES = {
   light: { sky: 0xdfe5ee, floor: 0xc3cad6, table: 0xc9a97f },
   dark: { sky: 0x232a37, floor: 0x191e28, table: 0x7d6647 },
@@ -36,13 +37,18 @@ export class Stage {
   /** Resize it with `setTable`, or hide it. */
   table = new THREE.Group();
   #top = solid(new THREE.BoxGeometry(1, 1, 0.03), 0);
-  #floor = solid(new THREE.CircleGeometry(5, 48), 0);
+  #floor = new THREE.Mesh(new THREE.CircleGeometry(5, 48), new THREE.MeshBasicMaterial());
   #sight = { upDeg: 50, acrossDeg: 50 };
   #isStale = true;
+  #mostPixels;
 
-  /** @param {HTMLElement} parent gets a canvas of its own size */
-  constructor(parent) {
-    this.renderer = new THREE.WebGLRenderer({ antialias: true });
+  /**
+   * @param {HTMLElement} parent gets a canvas of its own size
+   * @param {boolean} isCoarse fewer pixels and no smoothing, for several times the frames
+   */
+  constructor(parent, isCoarse = false) {
+    this.#mostPixels = isCoarse ? COARSE_PIXELS : Infinity;
+    this.renderer = new THREE.WebGLRenderer({ antialias: !isCoarse });
     this.canvas = this.renderer.domElement;
     this.canvas.style.cssText = "display: block; width: 100%; height: 100%";
     parent.append(this.canvas);
@@ -145,7 +151,8 @@ export class Stage {
     this.camera.aspect = width / height;
     this.camera.fov = Math.max(this.#sight.upDeg, neededDeg);
     this.camera.updateProjectionMatrix();
-    this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    const affordable = Math.sqrt(this.#mostPixels / (width * height));
+    this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2, affordable));
     this.renderer.setSize(width, height, false);
     this.invalidate();
   }

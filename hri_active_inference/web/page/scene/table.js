@@ -3,6 +3,7 @@
 import { element, setText } from "../shared/dom.js";
 import { Avatar, makeArm, makeHand, stretch } from "./avatar.js";
 import { Glide } from "./glide.js";
+import { isDrawnInSoftware } from "./load.js";
 import { Robot } from "./robot.js";
 import { Stage, solid, vector } from "./stage.js";
 import * as THREE from "./three.js";
@@ -109,7 +110,7 @@ export class TableScene {
   constructor(parent, isSeated = false) {
     this.#parent = parent;
     this.#isSeated = isSeated;
-    this.stage = new Stage(parent);
+    this.stage = new Stage(parent, isDrawnInSoftware);
     this.#frame.add(...Object.values(this.#figures), ...Object.values(this.#beams));
     this.#frame.add(...this.#hands, ...this.#arms);
     this.#frame.visible = false;
@@ -204,13 +205,13 @@ export class TableScene {
    * @param {Side} side
    * @param {Moment} moment
    */
-  #showGaze(side, { rays, table }) {
+  #showGaze(side, { rays, table, robot }) {
     const [figure, beam, ray] = [this.#figures[side], this.#beams[side], rays[side]];
     const isViewer = side === "partner" && this.#isSeated;
     beam.visible = Boolean(ray) && !isViewer;
     if (ray) figure.userData.isPlaced = true;
     figure.visible = Boolean(figure.userData.isPlaced) && !isViewer;
-    if (side === "self" && this.#robot) figure.visible = false;
+    if (side === "self" && robot) figure.visible = false;
     if (!ray) return;
     const [eyes, gaze] = ray.map(vector);
     const ahead = table ? this.#frame.position.clone().negate().sub(eyes) : gaze;
