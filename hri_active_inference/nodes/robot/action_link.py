@@ -41,6 +41,7 @@ class ActionLink:
         self._canceller = Canceller(node, self.name)
         self._goal: Goal | None = None
         self._is_unwanted = False
+        self.before_send: Callable[[], object] = lambda: None
         node.on_undo(self._client.destroy)
         node.on_undo(self._canceller.close)
 
@@ -50,6 +51,7 @@ class ActionLink:
         return next(filter(None, (check(self.name) for check in self._checks)), "")
 
     def send(self, request: Any) -> Goal:
+        self.before_send()
         goal = self._goal = Goal()
         self._is_unwanted = False
         convert = self._codec.feedback

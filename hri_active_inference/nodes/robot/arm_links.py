@@ -25,6 +25,7 @@ from hri_active_inference.control.plan import ArmDescription, GripperDescription
 from hri_active_inference.control.routes import OverheadRoutes
 from hri_active_inference.control.skill import Skill
 from hri_active_inference.control.workspace import Workspace
+from hri_active_inference.errors import HriError
 from hri_active_inference.geometry.frames import FrameTree
 from hri_active_inference.messages import nanoseconds
 from hri_active_inference.nodes.common import wire
@@ -122,7 +123,7 @@ class TrajectoryLink:
             lambda _: self._inactivity(name),
             self.watchdog.problem,
         )
-        self.watchdog.guard(action.name)
+        self.watchdog.guard(action)
         holds = node.publisher(f"{name}/{topics.TRAJECTORY_TOPIC}", JointTrajectory, _NEWEST)
         drive = TrajectoryDrive(
             action,
@@ -186,7 +187,10 @@ class ServoLink:
         self._orientation, self._hand_to_tip = Pose().orientation, np.zeros(3)
 
     def listen(self) -> None:
-        from moveit_msgs.msg import ServoStatus  # a robot without Servo may not have it
+        try:
+            from moveit_msgs.msg import ServoStatus  # a robot without Servo may not have it
+        except ImportError as error:
+            raise HriError(f"{error}; `servo` needs the moveit_msgs of Jazzy or later") from None
 
         listen_to_tf(self._node, self._tree)
         self._node.add_timer(_POLL_S, self._look)
@@ -236,7 +240,7 @@ class SkillLink:
         self.watchdog = WatchdogLink(node)
         codec = action_codecs.skill_codec(node.ros_ns)
         action = ActionLink(node, parameters.skill_action, codec, self.watchdog.problem)
-        self.watchdog.guard(action.name)
+        self.watchdog.guard(action)
         self.limbs = Skill(action, workspace, parameters.skill_answer_s)
 
     def listen(self) -> None:

@@ -152,12 +152,11 @@ class ControllerNode(ManagedNode):
     def _tick(self) -> None:
         # Read first, so that no input is taken for silent that came while this tick was held up.
         steady_ns = time.monotonic_ns()
-        is_busy = self._controller.open_reaches > 0 or self._controller.is_moving
-        if is_busy:
+        if self._controller.open_reaches or self._controller.is_moving:
             for subscription in list(self.subscriptions):
                 wire.drain(subscription)
         if self._link.watchdog:
-            self._link.watchdog.beat(armed=is_busy)
+            self._link.watchdog.beat(armed=self._controller.is_moving)
         self._controller.tick(Now(self.now_ns(), steady_ns))
 
     def _report(self, value: Reach | Touch) -> None:

@@ -16,6 +16,7 @@ from hri_active_inference.parameters.robot import ArmParameters
 from hri_active_inference.stamps import to_ns
 
 from . import watchdog_node
+from .action_link import ActionLink
 
 _BEAT_S, _IDLE_BEAT_S = 0.04, 0.2
 _SILENCE = 0.6  # of `trajectory_horizon_s`; the rest is for the arm to stop in
@@ -50,8 +51,10 @@ class WatchdogLink:
     def listen(self) -> None:
         self._node.subscribe(self._answers, self._on_answer, Guard, wire.RELIABLE, expect="nothing")
 
-    def guard(self, action: str) -> None:
-        self._actions.append(action)
+    def guard(self, action: ActionLink) -> None:
+        """Each goal arms the watchdog before it is sent, and not while it is being planned."""
+        self._actions.append(action.name)
+        action.before_send = lambda: self._send(armed=True)
 
     def problem(self, action: str) -> str:
         if self._sent_s - self._unanswered_since_s > self._unanswered_s:
@@ -64,18 +67,20 @@ class WatchdogLink:
         if armed == self._is_armed and now_s - self._sent_s < (_BEAT_S if armed else _IDLE_BEAT_S):
             return
         self._unanswered_since_s = min(self._unanswered_since_s, now_s)
-        self._is_armed, self._sent_s = armed, now_s
-        name, timeout = self._node.get_fully_qualified_name(), to_ns(self._timeout_s)
-        self._beats.publish(
-            Guard(
-                controller=name, actions=self._actions, armed=armed, timeout=wire.duration(timeout)
-            )
-        )
+        self._sent_s = now_s
+        self._send(armed=armed)
         has_ended = self._process is not None and self._process.poll() is not None
         if has_ended and now_s - self._started_s > _RESTART_S:
             self._node.health.problem("watchdog_ended", "the watchdog has ended, and is restarted")
             self._end()
             self._start()
+
+    def _send(self, *, armed: bool) -> None:
+        self._is_armed = armed
+        name, timeout = self._node.get_fully_qualified_name(), wire.duration(to_ns(self._timeout_s))
+        self._beats.publish(
+            Guard(controller=name, actions=self._actions, armed=armed, timeout=timeout)
+        )
 
     def _on_answer(self, answer: Any) -> None:
         if answer.controller == self._node.get_fully_qualified_name():
