@@ -67,6 +67,7 @@ def row(robot, runs):
     grasps = sum(laying.grasps for laying in layings)
     later_s = np.mean([laying.seconds for run in runs for laying in run.layings[1:]])
     alone_s = np.mean([laying.seconds for run in runs for laying in run.alone[1:]])
+    nearest_m = [each.nearest_hand_m for each in layings if each.nearest_hand_m is not None]
     known = [
         not isnan(value.synchrony)
         for run in runs
@@ -80,12 +81,12 @@ def row(robot, runs):
         f"{grasps - sum(each.failed_grasps for each in layings)} of {grasps}",
         sum(each.owners[name] != Agent.SELF.value for each in layings for name in each.lifted),
         sum(len(each.knocked) for each in layings),
-        f"{min(each.nearest_hand_m for each in layings if each.nearest_hand_m is not None):.3f} m",
+        f"{min(nearest_m):.2f} m" if nearest_m else "no arm moved",
         f"{np.mean([run.layings[0].seconds for run in runs]):.1f} s",
         f"{later_s:.1f} s",
         f"{alone_s:.1f} s",
         f"{alone_s / later_s:.2f}",
-        f"{np.mean(known):.0%}",
+        f"{np.mean(known):.0%}" if known else "no decision",
     )
     return f"| {' | '.join(map(str, cells))} |"
 

@@ -21,6 +21,8 @@ from .tableware import Item
 STEP_S = 0.005
 _SERVO_LAG_S = 0.03  # by which a joint trails its command
 _GRIP_N = 25.0
+# URDFs give no inertia of a motor's rotor. A weak motor has one that it can speed up this quickly.
+_ROTOR_KG_M2, _ROTOR_RAD_S2 = 0.3, 80.0
 # Bits of contype and conaffinity: each arm meets the other, the table and the objects.
 _TABLE, OBJECT, _ARMS = 1, 2, (4, 8)
 OBJECT_MEETS = _TABLE | OBJECT | sum(_ARMS)
@@ -67,7 +69,8 @@ def build(robot: Robot, head_joints: Sequence[int], items: Sequence[Item]) -> mu
             geom.attrib |= {"condim": "4", "friction": "1.2 0.02 0.001"}  # rubber pads
     for joint in sorted(driven):
         name, slides = model.joints[joint], model.axis(joint)[1]
-        armature = 2.0 if slides else 0.01 if joint in fingers else 0.3
+        rotor = min(_ROTOR_KG_M2, _effort(model, joint) / _ROTOR_RAD_S2)
+        armature = 2.0 if slides else 0.01 if joint in fingers else rotor
         kind = {"type": "slide" if slides else "hinge", "axis": as_text(model.axis(joint)[0])}
         SubElement(bodies[joint], "joint", kind, name=name, armature=str(armature))
         if tie := model.urdf.mimics.get(name):
@@ -108,9 +111,13 @@ def _add_bodies(
     return bodies
 
 
+def _effort(model: RobotModel, joint: int) -> float:
+    return float(model.pin.effortLimit[joint]) or 100.0
+
+
 def _add_servo(actuators: Element, model: RobotModel, joint: int, gripper: Gripper | None) -> None:
     """A stiff position loop. A gripper's squeezes with a set force, whatever its gearing."""
-    gain, effort = 4000.0, float(model.pin.effortLimit[joint]) or 100.0
+    gain, effort = 4000.0, _effort(model, joint)
     if gripper:
         gearing = float(np.ptp(gripper.gaps_m) / np.ptp(gripper.positions))
         effort = _GRIP_N * gearing
