@@ -75,7 +75,7 @@ class Loop:
         self._windows = WindowLog(kept=LIVE_WINDOWS)
         parameters = dict(ModelParameters.pick(config)) | dict(SessionParameters.pick(config))
         begun = Settings(_START_NS, "inference", 1, "", parameters)
-        self._session = Session(begun, windows=self._windows, refuse=self._warn)
+        self._session = Session(begun, windows=self._window, refuse=self._warn)
 
         self._planner = UrdfPlanner(Robot(world.urdf, given))
         self._keep_away = KeepAway(KeepAwayParameters.pick(config))
@@ -151,14 +151,18 @@ class Loop:
             self._frames.append((now_ns, readings))
             if late := self._frames.popleft():
                 self._detect(*late)
-            for window in self._engine.close(now_ns):
-                self._windows.add(window)
         self._news += table.tick(now_ns)
+
+    def _window(self, stamp_ns):
+        """Windows are closed only when one is asked for, as that is quicker in bulk."""
+        for window in self._engine.close(stamp_ns):
+            self._windows.add(window)
+        return self._windows(stamp_ns)
 
     def _detect(self, stamp_ns, readings):
         table, robot, camera = self._table, self.world.robot, readings.camera
-        q = self.world.body.q
-        hands = [robot.model.link_pose(q, link) @ (*point, 1) for link, point in self._robot.hands]
+        poses = robot.model.poses(self.world.body.q, [limb.joints[-1] for limb in robot.limbs])
+        hands = [pose @ (*h.point, 1) for pose, h in zip(poses, self._robot.hands, strict=True)]
         table.set_robot_hands(stamp_ns, [hand[:3] for hand in hands])
         turn = tuple(matrix_to_quaternion(camera[:3, :3]).tolist())
         view = scene.View(tuple(camera[:3, 3].tolist()), turn, self._view_deg)

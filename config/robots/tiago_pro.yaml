@@ -11,6 +11,7 @@
     simulated_posture: [torso_lift_joint=0.33]
     detector_width_deg: 58.0
     detector_height_deg: 43.0
+    table_fresh_s: 2.5
     response_s: 2.5  # the head needs most of 2 s to look at an object and back
     # Speeds for the simulation. Start a real robot at the defaults.
     speed_share: 0.9

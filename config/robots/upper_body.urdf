@@ -42,7 +42,7 @@
   </link>
   <joint name="left_shoulder_pitch_joint" type="revolute">
     <parent link="base_link"/><child link="left_shoulder_pitch_link"/><origin xyz="0 0.19 0.44"/>
-    <axis xyz="0 1 0"/><limit lower="-3" upper="1.2" velocity="2.5" effort="60"/>
+    <axis xyz="0 1 0"/><limit lower="-3" upper="1.2" velocity="3" effort="60"/>
   </joint>
   <link name="left_shoulder_roll_link">
     <inertial><origin xyz="0 0 -0.06"/><mass value="0.5"/><inertia ixx="0.001" iyy="0.001" izz="0.001" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -51,7 +51,7 @@
   </link>
   <joint name="left_shoulder_roll_joint" type="revolute">
     <parent link="left_shoulder_pitch_link"/><child link="left_shoulder_roll_link"/><origin xyz="0 0 0"/>
-    <axis xyz="1 0 0"/><limit lower="-0.7" upper="1.9" velocity="2.5" effort="60"/>
+    <axis xyz="1 0 0"/><limit lower="-0.7" upper="1.9" velocity="3" effort="60"/>
   </joint>
   <link name="left_shoulder_yaw_link">
     <inertial><origin xyz="0 0 -0.11"/><mass value="1"/><inertia ixx="0.002" iyy="0.002" izz="0.002" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -60,7 +60,7 @@
   </link>
   <joint name="left_shoulder_yaw_joint" type="revolute">
     <parent link="left_shoulder_roll_link"/><child link="left_shoulder_yaw_link"/><origin xyz="0 0 -0.1"/>
-    <axis xyz="0 0 1"/><limit lower="-2" upper="2" velocity="2.5" effort="40"/>
+    <axis xyz="0 0 1"/><limit lower="-2" upper="2" velocity="3" effort="40"/>
   </joint>
   <link name="left_elbow_link">
     <inertial><origin xyz="0 0 0"/><mass value="0.6"/><inertia ixx="0.0012" iyy="0.0012" izz="0.0012" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -69,7 +69,7 @@
   </link>
   <joint name="left_elbow_joint" type="revolute">
     <parent link="left_shoulder_yaw_link"/><child link="left_elbow_link"/><origin xyz="0 0 -0.24"/>
-    <axis xyz="0 1 0"/><limit lower="-2.5" upper="-0.05" velocity="2.5" effort="40"/>
+    <axis xyz="0 1 0"/><limit lower="-2.5" upper="-0.05" velocity="3" effort="40"/>
   </joint>
   <link name="left_forearm_link">
     <inertial><origin xyz="0 0 -0.12"/><mass value="0.7"/><inertia ixx="0.0014" iyy="0.0014" izz="0.0014" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -78,7 +78,7 @@
   </link>
   <joint name="left_forearm_joint" type="revolute">
     <parent link="left_elbow_link"/><child link="left_forearm_link"/><origin xyz="0 0 -0.04"/>
-    <axis xyz="0 0 1"/><limit lower="-2.8" upper="2.8" velocity="3" effort="20"/>
+    <axis xyz="0 0 1"/><limit lower="-2.8" upper="2.8" velocity="4" effort="20"/>
   </joint>
   <link name="left_wrist_pitch_link">
     <inertial><origin xyz="0 0 0"/><mass value="0.3"/><inertia ixx="0.0006" iyy="0.0006" izz="0.0006" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -87,7 +87,7 @@
   </link>
   <joint name="left_wrist_pitch_joint" type="revolute">
     <parent link="left_forearm_link"/><child link="left_wrist_pitch_link"/><origin xyz="0 0 -0.26"/>
-    <axis xyz="0 1 0"/><limit lower="-2.1" upper="2.1" velocity="3" effort="20"/>
+    <axis xyz="0 1 0"/><limit lower="-2.1" upper="2.1" velocity="4" effort="20"/>
   </joint>
   <link name="left_wrist_roll_link">
     <inertial><origin xyz="0 0 -0.05"/><mass value="0.4"/><inertia ixx="0.0008" iyy="0.0008" izz="0.0008" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -98,7 +98,7 @@
   </link>
   <joint name="left_wrist_roll_joint" type="revolute">
     <parent link="left_wrist_pitch_link"/><child link="left_wrist_roll_link"/><origin xyz="0 0 -0.03"/>
-    <axis xyz="0 0 1"/><limit lower="-2.9" upper="2.9" velocity="3" effort="10"/>
+    <axis xyz="0 0 1"/><limit lower="-2.9" upper="2.9" velocity="4" effort="10"/>
   </joint>
   <link name="left_finger_link">
     <inertial><origin xyz="0 0.005 -0.04"/><mass value="0.05"/><inertia ixx="0.0001" iyy="0.0001" izz="0.0001" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -127,7 +127,7 @@
   </link>
   <joint name="right_shoulder_pitch_joint" type="revolute">
     <parent link="base_link"/><child link="right_shoulder_pitch_link"/><origin xyz="0 -0.19 0.44"/>
-    <axis xyz="0 1 0"/><limit lower="-3" upper="1.2" velocity="2.5" effort="60"/>
+    <axis xyz="0 1 0"/><limit lower="-3" upper="1.2" velocity="3" effort="60"/>
   </joint>
   <link name="right_shoulder_roll_link">
     <inertial><origin xyz="0 0 -0.06"/><mass value="0.5"/><inertia ixx="0.001" iyy="0.001" izz="0.001" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -136,7 +136,7 @@
   </link>
   <joint name="right_shoulder_roll_joint" type="revolute">
     <parent link="right_shoulder_pitch_link"/><child link="right_shoulder_roll_link"/><origin xyz="0 0 0"/>
-    <axis xyz="-1 0 0"/><limit lower="-0.7" upper="1.9" velocity="2.5" effort="60"/>
+    <axis xyz="-1 0 0"/><limit lower="-0.7" upper="1.9" velocity="3" effort="60"/>
   </joint>
   <link name="right_shoulder_yaw_link">
     <inertial><origin xyz="0 0 -0.11"/><mass value="1"/><inertia ixx="0.002" iyy="0.002" izz="0.002" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -145,7 +145,7 @@
   </link>
   <joint name="right_shoulder_yaw_joint" type="revolute">
     <parent link="right_shoulder_roll_link"/><child link="right_shoulder_yaw_link"/><origin xyz="0 0 -0.1"/>
-    <axis xyz="0 0 -1"/><limit lower="-2" upper="2" velocity="2.5" effort="40"/>
+    <axis xyz="0 0 -1"/><limit lower="-2" upper="2" velocity="3" effort="40"/>
   </joint>
   <link name="right_elbow_link">
     <inertial><origin xyz="0 0 0"/><mass value="0.6"/><inertia ixx="0.0012" iyy="0.0012" izz="0.0012" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -154,7 +154,7 @@
   </link>
   <joint name="right_elbow_joint" type="revolute">
     <parent link="right_shoulder_yaw_link"/><child link="right_elbow_link"/><origin xyz="0 0 -0.24"/>
-    <axis xyz="0 1 0"/><limit lower="-2.5" upper="-0.05" velocity="2.5" effort="40"/>
+    <axis xyz="0 1 0"/><limit lower="-2.5" upper="-0.05" velocity="3" effort="40"/>
   </joint>
   <link name="right_forearm_link">
     <inertial><origin xyz="0 0 -0.12"/><mass value="0.7"/><inertia ixx="0.0014" iyy="0.0014" izz="0.0014" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -163,7 +163,7 @@
   </link>
   <joint name="right_forearm_joint" type="revolute">
     <parent link="right_elbow_link"/><child link="right_forearm_link"/><origin xyz="0 0 -0.04"/>
-    <axis xyz="0 0 -1"/><limit lower="-2.8" upper="2.8" velocity="3" effort="20"/>
+    <axis xyz="0 0 -1"/><limit lower="-2.8" upper="2.8" velocity="4" effort="20"/>
   </joint>
   <link name="right_wrist_pitch_link">
     <inertial><origin xyz="0 0 0"/><mass value="0.3"/><inertia ixx="0.0006" iyy="0.0006" izz="0.0006" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -172,7 +172,7 @@
   </link>
   <joint name="right_wrist_pitch_joint" type="revolute">
     <parent link="right_forearm_link"/><child link="right_wrist_pitch_link"/><origin xyz="0 0 -0.26"/>
-    <axis xyz="0 1 0"/><limit lower="-2.1" upper="2.1" velocity="3" effort="20"/>
+    <axis xyz="0 1 0"/><limit lower="-2.1" upper="2.1" velocity="4" effort="20"/>
   </joint>
   <link name="right_wrist_roll_link">
     <inertial><origin xyz="0 0 -0.05"/><mass value="0.4"/><inertia ixx="0.0008" iyy="0.0008" izz="0.0008" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -183,7 +183,7 @@
   </link>
   <joint name="right_wrist_roll_joint" type="revolute">
     <parent link="right_wrist_pitch_link"/><child link="right_wrist_roll_link"/><origin xyz="0 0 -0.03"/>
-    <axis xyz="0 0 -1"/><limit lower="-2.9" upper="2.9" velocity="3" effort="10"/>
+    <axis xyz="0 0 -1"/><limit lower="-2.9" upper="2.9" velocity="4" effort="10"/>
   </joint>
   <link name="right_finger_link">
     <inertial><origin xyz="0 0.005 -0.04"/><mass value="0.05"/><inertia ixx="0.0001" iyy="0.0001" izz="0.0001" ixy="0" ixz="0" iyz="0"/></inertial>

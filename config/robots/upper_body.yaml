@@ -12,9 +12,10 @@
     head_fov_deg: [72.0, 55.0]
     detector_width_deg: 70.0
     detector_height_deg: 53.0
+    table_fresh_s: 2.5
     response_s: 2.5  # the head needs most of 2 s to look at an object and back
     # Speeds for the simulation. Start a real robot at the defaults.
     speed_share: 0.9
-    joint_acceleration: 10.0
+    joint_acceleration: 15.0
     gripper_speed: 1.0
     head_speed: 3.0

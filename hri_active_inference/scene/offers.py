@@ -159,6 +159,8 @@ class Offers:
         if failures := self._failures.get(instance.instance_id):
             backoff_ns = max(pause_ns, _LEAST_BACKOFF_NS) << min(failures, 8)
             pause_ns = max(pause_ns, min(backoff_ns, _MOST_BACKOFF_NS))
+        if latest.yielded_ns and latest.reach is ReachState.ABORTED and not latest.is_touched:
+            return now_ns > latest.yielded_ns + pause_ns
         return now_ns > latest.end_ns + self._allowance_ns + pause_ns
 
     def _turn(self, instance: Instance) -> tuple[int, tuple[float, str]]:

@@ -28,6 +28,7 @@ class Showing:
     reach: ReachState = ReachState.UNKNOWN
     started_ns: int | None = None
     arm_back_ns: int = 0  # when the arm that set off for it should be free again
+    yielded_ns: int | None = None  # when its reach was withdrawn for a claim
     is_touched: bool = False  # by the partner
     is_unclear: bool = False
     is_changed: bool = False
@@ -74,6 +75,8 @@ class Showings:
     def note(self, showing: Showing, news: Intention | Reach | Outcome) -> None:
         if isinstance(news, Intention):
             showing.action = news.action
+            if news.action is Action.WITHDRAW and news.reason == "claimed":
+                showing.yielded_ns = news.stamp_ns
         elif isinstance(news, Outcome):
             showing.end_ns = min(showing.end_ns, news.stamp_ns)
             showing.is_touched |= news.partner_touched

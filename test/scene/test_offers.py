@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 import pytest
-from support.table import Bench, at
+from support.table import REST, Bench, at
 
 from hri_active_inference.errors import ParameterError
 from hri_active_inference.parameters.table import TableParameters
@@ -143,3 +143,15 @@ def test_each_arm_is_offered_what_lies_on_its_own_side():
     lay(bench, things)
     assert bench.run(15, lambda: not bench.things)
     assert [event.object_id for event in bench.of(ObjectEvent)] == ["d", "b", "c", "a"]
+
+
+def test_a_reach_that_yielded_to_a_hand_is_offered_again_once_that_has_gone():
+    bench = Bench(class_priors=["a=0.9"], offer_s=20)
+    bench.put("a", at(0.0))
+    bench.run(1.2)
+    bench.move_hand(at(0.0, x=0.57))
+    assert bench.of(Intention, action=Action.WITHDRAW, reason="claimed")
+    bench.run(2)
+    assert len(bench.of(ObjectEvent)) == 1
+    bench.move_hand(REST)
+    assert bench.run(5, lambda: bench.robot_takes)

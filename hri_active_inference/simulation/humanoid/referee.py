@@ -11,7 +11,7 @@ from hri_active_inference.values import Agent, Vectors
 from .body import Body
 from .laying import Laying
 
-_MOVING_M_S = 0.02
+_MOVING_M_S, _STILL_RAD_S = 0.02, 0.001
 _LIFTED_M = 0.02
 _UPRIGHT = np.cos(np.radians(30))
 _HOLDS_S = 0.5  # a gripper that is closed on nothing for this long has missed
@@ -30,6 +30,7 @@ class Referee:
         self.laying = Laying.of(self._items)
         self._grips = [_Grip.OPEN for _ in body.robot.limbs]
         self._empty_s = [0.0 for _ in body.robot.limbs]
+        self._arm_joints = [joint for limb in body.robot.limbs for joint in limb.joints]
         self._hands: list[Vectors] | None = None
         self.gripped: set[int] = set()  # the objects between closed fingers
         self.busy_hands: list[Vectors] = []  # spheres of those that move, or are over the objects
@@ -80,6 +81,8 @@ class Referee:
 
     def _watch_hands(self, step_s: float, people: Vectors) -> None:
         robot, q = self._body.robot, self._body.q
+        if self._hands and not self.busy_hands and self._are_arms_still():
+            return
         poses = robot.model.poses(q, [limb.joints[-1] for limb in robot.limbs])
         self.busy_hands = []
         for number, (limb, pose) in enumerate(zip(robot.limbs, poses, strict=True)):
@@ -97,6 +100,9 @@ class Referee:
             if is_moving or robot.workspace.contains((x, y, robot.table_z)):
                 self.busy_hands.append(np.column_stack([centres, spheres[:, 3]]))
         self._hands = list(poses)
+
+    def _are_arms_still(self) -> bool:
+        return bool(np.abs(self._body.velocity[self._arm_joints]).max() < _STILL_RAD_S)
 
     def _watch_object(self, number: int) -> None:
         """One that nobody touches, and that nobody has taken yet."""
