@@ -21,6 +21,7 @@ _LOOK_S, _LOOK_SPREAD = 0.3, 0.4  # median and log-normal spread of a look in a 
 _FOLLOW_AFTER_S, _FOLLOW_S = 0.35, 1.0
 _PAUSE_SPREAD = 0.4
 _GRIP_S = 0.12
+_PATIENCE_S, _ASIDE_M = 0.3, 0.2  # a hand that is held up for this long draws back this far
 _CLEAR_M = 0.1  # how high a hand arcs, to pass over other objects
 _FACING_COS = cos(radians(10))  # a head that points this near an object is seen to look at it
 _PATH_SAMPLES = 64
@@ -71,6 +72,8 @@ class _Hand:
         self.holds: str | None = None
         self.way: list[Point] = [rest]
         self._done = self._duration_s = 1.0
+        self.held_up_s = 0.0
+        self.resumes: Point | None = None  # where it is bound, while it goes round something
 
     @property
     def is_moving(self) -> bool:
@@ -81,6 +84,7 @@ class _Hand:
         points = path.at(np.linspace(0, path.duration_s, _PATH_SAMPLES + 1))
         self.way = [(x, y, z) for x, y, z in points.tolist()]
         self._done, self._duration_s = 0.0, path.duration_s
+        self.held_up_s, self.resumes = 0.0, None
 
     def way_ahead(self) -> list[Point]:
         return self.way[: int(self._done * _PATH_SAMPLES) : -4]
@@ -118,8 +122,8 @@ class TablePerson:
         self._now_s, self._robot = now_s, robot
         self._objects = {thing.instance_id: thing for thing in objects}
         for hand in self._hands:
-            if hand.is_moving and not self._is_blocked(hand):
-                hand.advance(step_s)
+            if hand.is_moving:
+                self._move(hand, step_s)
         next(self._life)
         self._watch_robots_head()
         since_s, followed = self._following
@@ -132,6 +136,21 @@ class TablePerson:
             (left.holds, right.holds),
             self._reaches_for,
         )
+
+    def _move(self, hand: _Hand, step_s: float) -> None:
+        """The robot waits for a near hand too, so one that only waited would wait for ever."""
+        if not self._is_blocked(hand):
+            hand.advance(step_s)
+            if hand.resumes and not hand.is_moving:
+                hand.move_to(hand.resumes, self._random, 0.0)
+            return
+        hand.held_up_s += step_s
+        if hand.held_up_s >= _PATIENCE_S:
+            bound_for = hand.resumes or hand.way[-1]
+            nearest = min(self._robot.hands, key=lambda point: dist(point, hand.point))
+            away = np.add(_direction(nearest, hand.point), _direction(hand.point, self._seat.eyes))
+            hand.move_to(hand.point + _ASIDE_M / 2 * away, self._random, 0.0)
+            hand.resumes = bound_for
 
     def _live(self) -> Iterator[None]:
         while True:

@@ -1,3 +1,5 @@
+from math import dist
+
 import numpy as np
 import pytest
 from support.urdfs import config_of, every_robot, load_urdf
@@ -6,13 +8,14 @@ from hri_active_inference.control.gripper import GripCommand
 from hri_active_inference.control.kinematics.urdf import OWN_ROBOT
 from hri_active_inference.control.paths import Trajectory
 from hri_active_inference.errors import HriError
-from hri_active_inference.simulation.table_person import Posture
+from hri_active_inference.simulation.table_person import Habits, Posture, Robot, TablePerson
+from hri_active_inference.values import ObjectState, Pose, SceneObject
 
 pytest.importorskip("mujoco", reason="needs the humanoid extra")
 
 from benchmarks.table_loop import Loop
 from hri_active_inference.simulation.humanoid.layout import robot_config
-from hri_active_inference.simulation.humanoid.world import STEP_S, World, WorldParameters
+from hri_active_inference.simulation.humanoid.world import STEP_S, World, WorldParameters, seat_at
 
 AWAY = (0.9, 0.6, 0.1)
 
@@ -138,3 +141,18 @@ def test_a_urdf_alone_gets_a_table_within_its_reach(tmp_path):
 def test_a_posture_of_an_unknown_joint_is_refused():
     with pytest.raises(HriError, match="simulated_posture has 'waist=1'"):
         laid_world(simulated_posture=["waist=1"])
+
+
+def test_a_person_goes_round_a_robots_hand_that_waits_for_theirs():
+    seat = seat_at((0.12, -0.7, -0.03), (0.95, 0.7, 0.0))
+    person = TablePerson(seat, lambda thing: True, Habits(keeps_away_m=0.15), seed=0)
+    salt = SceneObject("salt", "salt", Pose("", (0.48, 0.02, 0.04)), (0.05,) * 3, ObjectState(1))
+    robot, lying, nearest_m = Robot((0.0, 0.0, 0.5)), [salt], np.inf
+    for step in range(400):
+        posture = person.step(step * STEP_S, lying, robot)
+        if "salt" in posture.holds:
+            robot, lying = robot._replace(hands=[(0.6, 0.22, 0.15)]), []
+            nearest_m = min(nearest_m, *(dist(hand, robot.hands[0]) for hand in posture.hands))
+    assert not lying
+    assert posture.holds == (None, None)
+    assert nearest_m > 0.13
