@@ -93,7 +93,9 @@ def test_each_trials_values_are_there_for_both_people(page, results):  # noqa: F
     for cells, row in zip(shown, decisions.to_dict("records"), strict=True):
         assert (cells["Trial"], cells["γ"]) == (str(row["trial"]), f"{row['gamma']:.2f}")
         assert cells["Model's choice"].endswith(row["reason"])
-        assert cells["Synchrony"].split()[0] == f"{row['synchrony']:.2f}".replace("nan", "–")
+        value = f"{row['synchrony']:.2f}".replace("nan", "–")
+        shown = ["–", value, "held"] if row["synchrony_held"] else [value]
+        assert cells["Synchrony"].split() == shown
 
 
 _STICKING_OUT = """[...document.querySelectorAll('td, svg text, p')].filter(element => {
