@@ -40,7 +40,8 @@ def write_tf_bag(path: Path, session: Recording, other_links: int) -> Path:
     first_ns = int(own.stamp_ns[0])
     camera = ("head", "camera", (0, 0, 0), _OPTICAL.as_quat())
     messages.append(("/tf_static", first_ns, _links(first_ns, [camera])))
-    for value in (*session.events, *(session.touches or ())):
+    values: list[Any] = [*session.events, *(session.touches or ())]
+    for value in values:
         messages.append((topics.OF_VALUE[type(value)].name, value.stamp_ns, encode(value)))
     with BagWriter(path) as bag:
         for topic, stamp_ns, raw in sorted(messages, key=lambda message: message[1]):
@@ -56,7 +57,7 @@ def _turns(stream: GazeStream) -> Rotation:
 def _links(stamp_ns: int, links: list[Any]) -> bytes:
     store = own_store()
 
-    def make(name: str, *values: object) -> Any:
+    def make(name: str, *values: Any) -> Any:
         return store.types[name if "/" in name else f"geometry_msgs/msg/{name}"](*values)
 
     stamp = make("builtin_interfaces/msg/Time", *divmod(int(stamp_ns), NS_PER_S))

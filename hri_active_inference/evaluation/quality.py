@@ -61,9 +61,10 @@ def why_no_synchrony(view: View) -> list[str]:
     The decision may still have had a value: an earlier one, held while it fades.
     """
     recording = view.recording
+    has_looks = bool(recording.of(Look))
 
     def cause(window: Window | None) -> str:
-        if len(recording.gaze) < len(Agent) and not (recording.windows or recording.of(Look)):
+        if len(recording.gaze) < len(Agent) and not (recording.windows or has_looks):
             return "only one side's gaze was recorded" if recording.gaze else NO_GAZE
         return _WHY_UNKNOWN.get(window.status, _NO_WINDOW) if window else _NO_WINDOW
 
