@@ -36,7 +36,7 @@ class TableParameters(
     arm_return_s: float = setting(
         0.0,
         "The least time from a touch until that arm is free again. If it is longer, the arm is "
-        "taken to need as long as it took to get there, or twice that if it carries the object.",
+        "taken to need as long as it took to get there, or about twice that if it carries.",
         unit="s",
         ge=0,
         le=600,

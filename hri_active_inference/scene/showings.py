@@ -1,5 +1,6 @@
 """The events that are open, and what the robot is doing about each."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ from hri_active_inference.values import (
 )
 
 MAX_SHOWINGS = 1_000
+_REMEMBERED_TRIPS = 4
 
 
 @dataclass(eq=False, slots=True)
@@ -49,6 +51,7 @@ class Showings:
         self._return_ns = to_ns(parameters.arm_return_s)
         self._kept_ns = to_ns(parameters.hand_timeout_s)  # a hand's point may come this late
         self.robot_carries = parameters.robot_carries
+        self._trips_ns: deque[int] = deque(maxlen=_REMEMBERED_TRIPS)
         self.by_event: dict[str, Showing] = {}
         self.by_target: dict[str, list[Showing]] = {}
 
@@ -91,8 +94,14 @@ class Showings:
             if showing.started_ns is not None:
                 back_ns = news.stamp_ns - showing.started_ns
                 if news.state is ReachState.COMPLETED:
-                    back_ns = max(back_ns * (2 if self.robot_carries else 1), self._return_ns)
+                    back_ns = self._way_back_ns(back_ns)
                 showing.arm_back_ns = news.stamp_ns + back_ns
+
+    def _way_back_ns(self, trip_ns: int) -> int:
+        if self.robot_carries:
+            self._trips_ns.append(trip_ns)
+            trip_ns = 2 * min(self._trips_ns)  # the others may have waited for a hand
+        return max(trip_ns, self._return_ns)
 
     def expire(self, now_ns: int) -> list[Showing]:
         before_ns = now_ns - self._kept_ns

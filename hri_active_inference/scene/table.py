@@ -34,7 +34,7 @@ from .cover import Cover
 from .hands import Sensing
 from .instances import Change, Detection, Instance, Instances
 from .offers import Offers
-from .showings import MAX_SHOWINGS, Showings
+from .showings import MAX_SHOWINGS, Showing, Showings
 from .takes import Takes
 from .targets import Targets
 from .trust import GazeTrust
@@ -200,7 +200,7 @@ class Table:
             state = news.state if isinstance(news, Reach) else None
             if state is ReachState.COMPLETED or (isinstance(news, Outcome) and news.self_touched):
                 self._offers.note_robot_take(instance)
-            elif state is ReachState.FAILED:
+            elif state is ReachState.FAILED and not _found_no_free_arm(showing, news.stamp_ns):
                 self._offers.note_failure(instance)
         return self._offer()
 
@@ -314,7 +314,7 @@ class Table:
         )
         outputs: list[TableOutput] = []
         if not is_robots:
-            if instance.taken_by is Agent.SELF and not self._is_robot_at(name):
+            if instance.taken_by is Agent.SELF and not self._is_robot_at(instance):
                 instance.taken_by = None  # it was left on the table, and somebody else moves it
             outputs += self._takes.on_left(instance, now_ns)
             kind = ChangeKind.MOVED if change is Change.MOVED else ChangeKind.GONE
@@ -333,7 +333,7 @@ class Table:
 
     def _follow_up_take(self, instance: Instance) -> None:
         """What lies where the robot carried something away is a failed grasp, or a new object."""
-        if self._is_robot_at(instance.instance_id):
+        if self._is_robot_at(instance):
             return
         if self._instances.is_in_place(instance):
             instance.taken_by = None
@@ -341,9 +341,12 @@ class Table:
         elif instance.is_hidden:  # or a hand that passed its empty place would seem to take it
             self._remove(instance)
 
-    def _is_robot_at(self, name: str) -> bool:
+    def _is_robot_at(self, instance: Instance) -> bool:
         """Whether the arm that took an object has only just come back, or has yet to."""
-        latest = self._offers.latest.get(name)
+        latest = self._offers.latest.get(instance.instance_id)
+        place = latest.event.pose.position if latest else instance.place
+        if self._showings.robot_carries and self._cover.is_in_robots_grasp(place, self._now_ns):
+            return True  # it waits there, as for a hand to leave
         back_ns = max(latest.arm_back_ns, latest.end_ns) if latest else 0
         return self._now_ns <= back_ns + to_ns(self._parameters.vanish_s)
 
@@ -390,3 +393,8 @@ class Table:
         if instance.taken_by or (approach and approach.is_on):
             return ObjectState.HELD
         return ObjectState.HIDDEN if instance.is_lying else ObjectState.MOVED
+
+
+def _found_no_free_arm(showing: Showing, failed_ns: int) -> bool:
+    event = showing.event
+    return showing.started_ns is None and failed_ns > event.stamp_ns + event.duration_ns

@@ -200,3 +200,9 @@ def test_what_cannot_be_picked_is_refused_with_the_cause():
 def test_a_faulty_config_is_refused_with_its_cause(changes, cause):
     with pytest.raises(HriError, match=cause):
         make_planner(**changes)
+
+
+def test_an_object_close_to_the_body_is_taken_with_the_elbow_elsewhere():
+    planner = shared_planner()
+    for x, y, turn in ((0.29, 0.22, 2.59), (0.35, -0.05, -2.96), (0.31, 0.09, 2.68)):
+        assert planner.plan(thing(planner, x, y, turn, (0.05, 0.04, 0.09)), at_rest(planner))

@@ -155,3 +155,11 @@ def test_a_reach_that_yielded_to_a_hand_is_offered_again_once_that_has_gone():
     assert len(bench.of(ObjectEvent)) == 1
     bench.move_hand(REST)
     assert bench.run(5, lambda: bench.robot_takes)
+
+
+def test_what_a_waiting_arm_still_holds_in_its_place_is_not_offered_again():
+    bench = Bench(class_priors=["a=0.9"], robot_carries=True)
+    bench.picks = False
+    bench.put("a", at(0.0))
+    bench.run(15, lambda: bench.table.set_robot_hands(bench.now_ns, [at(0.0)]))
+    assert bench.robot_takes == ["a"]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
 from math import dist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +36,16 @@ _MOST_WAYS, _MOST_PLACES = 6, 4
 _TURNS = (0.0, 0.6, -0.6)  # of a carried object, beyond turning with the arm
 _OFFER_RADIUS_M = 0.06
 _AT_PLACE = 0.08  # rad
+_OTHER_POSTURES, _POSTURE_RAD = 3, 0.5
+
+
+class _Descent(NamedTuple):
+    """A clear way down onto an object, between two positions of the arm."""
+
+    mover: Mover
+    grasp: Grasp
+    above: Vectors
+    position: Vectors
 
 
 class UrdfPlanner:
@@ -99,9 +110,8 @@ class UrdfPlanner:
         # A search takes long, so it is the last resort, and never holds up a moving arm.
         for searches, limb in product((False,) if situation.busy else (False, True), limbs):
             around = self._surroundings(limb, situation)
-            ways = ways_to(limb, thing, self.robot.rest(limb), grips=self.robot.grips)
-            for grasp, position in islice(ways, _MOST_WAYS):
-                if legs := self._legs(limb, around, situation, thing, grasp, position, searches):
+            for descent in islice(self._descents(limb, around, thing), _MOST_WAYS):
+                if legs := self._legs(descent, around, situation, thing, searches=searches):
                     return Plan(limb.name, legs)
         if situation.busy:
             return None
@@ -130,23 +140,29 @@ class UrdfPlanner:
                 grasps(thing, limb.gripper, limb.shoulder)  # refuses what is too wide
         return sorted(near, key=lambda limb: float(away_m[limb]))
 
+    def _descents(self, limb: Limb, around: Surroundings, thing: Upright) -> Iterator[_Descent]:
+        """Those near the rest pose first, and then some with the elbow elsewhere."""
+        rest = self.robot.rest(limb)
+        others = np.random.default_rng(0).normal(rest, _POSTURE_RAD, (_OTHER_POSTURES, len(rest)))
+        for seed in (rest, *others):
+            for grasp, position in ways_to(limb, thing, seed, grips=self.robot.grips):
+                if (above := limb.solve(raised(grasp.tool, _height_m(grasp)), position)) is None:
+                    continue
+                mover = Mover(limb, around, self._parameters, (grasp.gap_m, grasp.width_m))
+                if mover.is_clear(np.array([position, above])):
+                    yield _Descent(mover, grasp, above, position)
+
     def _legs(
         self,
-        limb: Limb,
+        descent: _Descent,
         around: Surroundings,
         situation: Situation,
         thing: Upright,
-        grasp: Grasp,
-        position: Vectors,
+        *,
         searches: bool,
     ) -> list[Leg]:
-        gaps_m = grasp.gap_m, grasp.width_m
-        mover = Mover(limb, around, self._parameters, gaps_m)
-        # Corners are rounded up to halfway down, and there the fingers must still be above it.
-        height_m = 2 * grasp.depth_m + 0.02
-        above = limb.solve(raised(grasp.tool, height_m), position)
-        if above is None or not mover.is_clear(np.array([position, above])):
-            return []
+        mover, grasp, above, position = descent
+        limb = mover.limb
         start, target = situation.positions[limb.name], as_boxes([thing], 0.0)
         moves = mover.travel(start, [above, position], target, searches=searches)
         if not moves:
@@ -160,11 +176,11 @@ class UrdfPlanner:
         if not self.robot.grips:
             return out
         held = as_spheres(thing, grasp.tool @ np.linalg.inv(limb.tool))
-        carrier = Mover(limb, around, self._parameters, gaps_m[1:], held)
+        carrier = Mover(limb, around, self._parameters, [grasp.width_m], held)
         for goal in self._destinations(limb, thing, situation):
             tool = goal.pose @ np.linalg.inv(thing.pose) @ grasp.tool
             source, near_goal = (grasp.tool, position), (tool, self.robot.rest(limb))
-            if found := _carry(mover, carrier, source, near_goal, height_m):
+            if found := _carry(mover, carrier, source, near_goal, _height_m(grasp)):
                 carry, away = found
                 out += [Grip(GripKind.GRASP), carry, *self._arrive(limb, goal, carry)]
                 return [*out, Grip(GripKind.RELEASE, opened), away]
@@ -257,6 +273,11 @@ def _in_the_way(situation: Situation, *seen: SceneObject) -> Situation:
 
     lying = [each for each in situation.objects if each.state is not ObjectState.HELD]
     return replace(situation, objects=list(filter(is_there, lying)))
+
+
+def _height_m(grasp: Grasp) -> float:
+    """Corners are rounded up to halfway down, and there the fingers must still be above it."""
+    return 2 * grasp.depth_m + 0.02
 
 
 def _carry(
