@@ -29,7 +29,7 @@ def test_the_pair_clears_the_table_and_the_robot_gets_quicker(tmp_path):
     with Bag(tmp_path / "bag") as bag:
         live = [message.action for message in bag.decoded("/intentions") if message.action != 3]
     offline = read_table(tmp_path / "decisions.csv")
-    assert offline.synchrony.notna().mean() > 0.5
+    assert offline.synchrony.tail(4).notna().all()  # the first offers come before any bid
     assert offline.action.tolist() == [action - 1 for action in live]
     assert "already there" in refusal("demo", "--out", tmp_path)
 
