@@ -24,7 +24,7 @@ from hri_active_inference.values import Agent
 
 PAGE = (ROOT / "docs" / "sessions.md").read_text("utf-8")
 # A busy machine holds a node up for longer than a robot should put up with.
-PATIENT = {"heartbeat_timeout_s": 5, "hand_timeout_s": 5, "intention_age_s": 5, "monitor_port": 0}
+PATIENT = {"heartbeat_timeout_s": 5, "hand_timeout_s": 5, "intention_age_s": 5}
 
 
 @contextmanager
@@ -57,16 +57,17 @@ def test_the_robot_takes_what_is_left_to_it_once_its_controller_is_enabled(graph
     words = shlex.split(re.search(r"^hri-aif (run robot .*)", PAGE, re.MULTILINE)[1])
     write_config(graph.home / "robot.yaml", PATIENT)
     with (
-        launch(graph, *words, "config:=robot.yaml") as robot,
+        launch(graph, *words, "config:=robot.yaml", "monitor:=false", "markers:=false") as robot,
         run_study(graph, design, "rehearsal:=true", person_lapse=0) as study,
-        open_console(study) as console,
         resting_hand(graph),
     ):
         robot.nodes()
-        console.wait(lambda message: message["type"] == "state" and message["seats"][0]["trail"])
-        finish_session(console, result="the robot meant to reach, and did not")
+        with open_console(study) as console:
+            console.wait(lambda m: m["type"] == "state" and m["seats"][0]["trail"])
+            finish_session(console, result="the robot meant to reach, and did not")
         assert graph.call("/study/robot/controller/enable", SetBool, data=True).success
-        finish_session(console)
+        with open_console(study) as console:
+            finish_session(console)
         for running in (study, robot):
             running.ctrl_c()
             assert running.exit_code() == 0

@@ -223,10 +223,11 @@ def test_only_a_fitting_answer_is_recorded_and_a_skip_keeps_the_bag(tmp_path):
     ]
 
 
-def test_a_seats_link_gives_nothing_away_and_commands_nothing(tmp_path):
+@pytest.mark.parametrize("partner", ["bot", "human", "agent"])
+def test_a_seats_link_gives_nothing_away_and_commands_nothing(tmp_path, partner):
     (tmp_path / "toys_1.png").write_bytes(b"picture")
     objects = [{"id": "toys_1", "category": "toys", "picture": "toys_1.png", "difficulty": "hard"}]
-    design = {"objects": objects, "conditions": [{"name": "secret", "partner": "bot"}]}
+    design = {"objects": objects, "conditions": [{"name": "secret", "partner": partner}]}
     study, refused = Scripted(tmp_path, design=design, gaze_check=False), []
     page = SeatPage(study.screens[1], study.runner.design, study.runner.settings, float)
     with (
@@ -247,7 +248,9 @@ def test_a_seats_link_gives_nothing_away_and_commands_nothing(tmp_path):
     assert name in {message.get("look") for message in heard}
     said = json.dumps(heard).lower()
     assert "fruit" in said
-    assert [word for word in ("toys", "hard", "secret", "bot", "owner") if word in said] == []
+    assert [
+        word for word in ("toys", "hard", "secret", partner, "owner", "bob") if word in said
+    ] == []
 
 
 def test_a_machines_hand_rests_beside_the_cross_and_reaches_for_an_objects_side(tmp_path):

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import ssl
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 
@@ -12,6 +14,7 @@ from support.data import ROOT
 from support.headset import StandInHeadset, streaming
 from support.live_study import finish_session, launch, open_console
 from support.namespace import in_network_namespace
+from support.web import certificate, get
 
 from hri_active_inference.parameters import write_config
 from hri_active_inference.recordings import read_bag, read_table
@@ -80,12 +83,23 @@ def test_the_whole_rehearsal_goes_in_balanced_order_and_ends_with_its_report(gra
 
 
 @pytest.mark.soak
-def test_with_no_tracker_a_session_needs_only_its_page(graph):
+def test_with_no_tracker_a_seat_needs_only_its_page_and_its_link_opens_no_console(graph):
     save_files(graph.home)
-    with launch(graph, *SIT_DOWN) as study, open_console(study) as console:
+    files = certificate(graph.home)
+    write_config(graph.home / "port.yaml", {"seat_port": 0})
+    remote = "seat_host:=127.0.0.1", f"seat_certificate:={files[0]}", f"seat_key:={files[1]}"
+    tls = ssl.create_default_context(cafile=files[0])
+    with (
+        launch(graph, *SIT_DOWN, *remote, "config:=port.yaml") as study,
+        open_console(study) as console,
+    ):
         console.send(type="command", name="start", text="pair01_p01_model")
         outcome = console.wait(lambda message: message["type"] == "outcome")
-    assert outcome["text"] == "seat 1: open its page, in view"
+        assert outcome["text"] == "seat 1: open its page, in view"
+        link = console.wait(lambda message: message["type"] == "state")["seats"][0]["links"][1]
+        assert get(link, tls=tls).status == 200
+        consoles = urljoin(link, urlsplit(re.search(r"console is at (\S+)", study.output)[1]).path)
+        assert get(consoles, tls=tls).status == 403
 
 
 @pytest.mark.soak
