@@ -202,6 +202,14 @@ def test_right_and_wrong_are_told_only_when_no_touch_can_follow(tmp_path):
         assert study.screens[1].view.text == ("You chose right." if is_own else "You chose wrong.")
 
 
+def test_a_break_is_shown_with_its_end(tmp_path):
+    study = Scripted(tmp_path, gaze_check=False, break_every=1, break_s=2)
+    study.begin(phase="break")
+    for screen in study.screens.values():
+        assert screen.view.text == "Have a short break."
+        assert screen.view.until_s == pytest.approx(study.now_s + 2, abs=0.1)
+
+
 def test_only_a_fitting_answer_is_recorded_and_a_skip_keeps_the_bag(tmp_path):
     questions = [
         {"id": "a", "text": "?", "scale": [-1, 1]},
