@@ -38,7 +38,8 @@ class GazeCheck:
         self.error_deg: float | None = None
 
     def steps(self, design: Design, dot_s: float) -> Steps:
-        screen, errors = self._screen, []
+        screen = self._screen
+        errors: list[float | None] = []
         for left, up in CHECK_TARGETS_DEG:
             target = tuple(from_angles(left, up).tolist())
             text = "" if errors else design.texts.check  # it would draw the eyes off later dots

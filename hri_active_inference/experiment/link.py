@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from hri_active_inference.values import Answer, Notice, ObjectEvent, Settings, Touch
+from hri_active_inference.values import Answer, Notice, ObjectEvent, Settings, Touch, TouchSensing
 
 from .status import TaskStatus
 
-Published = ObjectEvent | Touch | Notice | Answer | bytes
+Published = ObjectEvent | Touch | TouchSensing | Notice | Answer | bytes
 
 
 class Reply(NamedTuple):

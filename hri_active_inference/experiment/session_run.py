@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Mapping
 from functools import partial
 
 from hri_active_inference.messages import topics
+from hri_active_inference.values import TouchSensing
 
 from . import briefing
 from .attempts import Attempts, set_aside
@@ -11,7 +12,7 @@ from .protocol import SessionPlan, agent_settings
 from .robot_watch import RobotWatch
 from .seats.routing import partner_view
 from .study_nodes import Steps, StudyNodes
-from .topics import OWN_VIEW, ROBOT_VIEW
+from .topics import MIRROR_VIEW, OWN_VIEW, ROBOT_VIEW
 from .trials_run import Room, TrialsRun
 
 
@@ -72,6 +73,9 @@ class SessionRun:
     def _recorded_part(self, nodes: StudyNodes) -> Steps:
         room, checks = self._room, nodes.keep_checking_partner(self.plan)
         room.seats.route(self.plan)
+        # Inference says so only once it has an event, which may be too late for the first trial.
+        for view in (OWN_VIEW, MIRROR_VIEW):
+            room.link.publish(view + topics.SENSING, TouchSensing(room.now_ns(), "task", True))
         for _ in self.present(self.plan.name, partner_view(self.plan)):
             yield
             next(checks)

@@ -50,6 +50,7 @@ def test_a_real_robot_gets_the_conditions_settings_and_its_touches_are_the_partn
     assert study.on("partner/gaze") == [GAZE]
     assert study.on("robot/partner/gaze")
     assert study.on("robot/object_events")
+    assert not study.on("robot/touch_sensing"), "a seat is no sensor of the robot's"
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from hri_active_inference.messages import topics
 from hri_active_inference.nodes.common import wire
 from hri_active_inference.recordings import Bag, read_bag, read_table
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.values import Action, Agent, Settings
+from hri_active_inference.values import Action, Agent, Settings, TouchSensing
 
 
 @pytest.fixture(scope="class")
@@ -62,6 +62,9 @@ class TestStudy:
         recording = read_bag(bag)
         assert lab.mark("x_human") is None
         assert [e.labels["trial"] for e in recording.events] == ["1", "2", "3", "4"]
+        first_word = recording.of(TouchSensing)[0]
+        assert first_word.sensed
+        assert first_word.stamp_ns < recording.events[0].stamp_ns, "or trial 1 may count as unknown"
         assert [t.who.value for t in recording.touches] == [
             event.labels["owner"] for event in recording.events
         ]

@@ -43,9 +43,10 @@ class RosLink:
         if has_study:
             outputs, services = [view + t for view in VIEWS for t in _VIEW_TOPICS], _SERVICES
             outputs.remove(ROBOT_VIEW + topics.GAZE[Agent.SELF])  # the robot's own
-            # With a silent publisher of sensing, the seats' touches do not pass for a sensor of the
-            # robot's, and so cannot hide that its own has failed.
-            outputs += [topics.ANSWERS, ROBOT_VIEW + topics.SENSING]
+            # The robot's stays silent. So the seats' touches do not pass for a sensor of the
+            # robot's, and cannot hide that its own has failed.
+            outputs += [view + topics.SENSING for view in VIEWS]
+            outputs.append(topics.ANSWERS)
         self._publishers = {topic: node.publisher(topic) for topic in outputs}
         self._clients = {name: node.create_client(kind, name) for name, kind in services.items()}
         node.on_undo(lambda: list(map(node.destroy_client, self._clients.values())))
