@@ -12,9 +12,10 @@
     detector_width_deg: 58.0
     detector_height_deg: 43.0
     table_fresh_s: 2.5
-    response_s: 2.5  # the head needs most of 2 s to look at an object and back
+    # At 1 rad/s its neck is too slow to see the answer to a bid, so the person wears a tracker.
+    head_camera_sees: [table]
+    simulated_gaze_from: glasses
     # Speeds for the simulation. Start a real robot at the defaults.
     speed_share: 0.9
     joint_acceleration: 10.0
     gripper_speed: 1.0
-    head_speed: 3.0

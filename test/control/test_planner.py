@@ -206,3 +206,12 @@ def test_an_object_close_to_the_body_is_taken_with_the_elbow_elsewhere():
     planner = shared_planner()
     for x, y, turn in ((0.29, 0.22, 2.59), (0.35, -0.05, -2.96), (0.31, 0.09, 2.68)):
         assert planner.plan(thing(planner, x, y, turn, (0.05, 0.04, 0.09)), at_rest(planner))
+
+
+def test_an_object_that_is_carried_across_the_table_stays_above_it():
+    planner = shared_planner()
+    situation = replace(at_rest(planner), free=[LEFT])
+    plan = planner.plan(thing(planner, 0.49, -0.08, size=(0.05, 0.05, 0.08)), situation)
+    tips = moves_of(plan)[1].hand[:, 0]
+    is_between = np.linalg.norm(tips[:, None, :2] - tips[(0, -1), :2], axis=2).min(axis=1) > 0.05
+    assert tips[is_between, 2].min() > tips[0, 2] + 0.015

@@ -32,8 +32,8 @@ class Surroundings:
 class Mover:
     """One arm with its fingers at given gaps, and perhaps something between them.
 
-    `held` is that object as spheres in the hand. It starts and ends on the table, so it is not
-    checked against the table.
+    `held` is that object as spheres in the hand. It starts and ends on the table, so it is checked
+    against the table only between the first stretch and the last.
     """
 
     def __init__(
@@ -45,7 +45,7 @@ class Mover:
         held: Vectors | None = None,
     ) -> None:
         self.limb, self._around, self._parameters = limb, around, parameters
-        self._gaps_m = gaps_m
+        self._gaps_m, self._held = gaps_m, held
         numbers, spheres = limb.spheres(gaps_m[0])
         spheres = np.vstack([spheres, *map(limb.hand_spheres, gaps_m[1:])])
         hand = len(limb.joints) - 1
@@ -99,6 +99,8 @@ class Mover:
             before_last = poses[: path.corners[-1] if path.corners else 0]
             if not self._is_clear(poses) or meets(before_last, *self._spheres, target):
                 continue
+            if path.corners and self._drags(poses[path.corners[0] : path.corners[-1]]):
+                continue
             points = self._hand_points(poses)
             fastest = np.linalg.norm(np.diff(points[:, 0], axis=0), axis=1).max() / path.time_s[1]
             path = path.slowed(max(1.0, fastest / parameters.gripper_speed))
@@ -111,6 +113,13 @@ class Mover:
                 self._hand_radius_m(),
             )
         return None
+
+    def _drags(self, poses: Vectors) -> bool:
+        """A stretch that is straight in the joints may sag, and so scrape what is held."""
+        if self._held is None:
+            return False
+        hand = np.full(len(self._held), len(self.limb.joints) - 1)
+        return meets(poses, hand, self._held, self._around.table)
 
     def _detour(self, start: Vectors, end: Vectors) -> list[Vectors] | None:
         """Waypoints between two positions, by RRT-Connect with a fixed seed."""

@@ -31,7 +31,7 @@ from .robot import Robot
 
 _BETWEEN_ARMS_M = 0.02
 _DROP_M = 0.003  # an object is let go this far above the table
-_LIFTS_M = (0.0, 0.07)  # tried in turn, on top of the height that frees the fingers
+_LIFTS_M = (0.0, 0.07, 0.14)  # tried in turn, on top of the height that frees the fingers
 _MOST_WAYS, _MOST_PLACES = 6, 4
 _TURNS = (0.0, 0.6, -0.6)  # of a carried object, beyond turning with the arm
 _OFFER_RADIUS_M = 0.06
