@@ -3,7 +3,7 @@
 SAMPLE_BYTES = 4_000_000
 NOT_TEXT = "it is not text in UTF-8, UTF-16 or Windows-1252"
 # What Excel and Windows save. Among more code pages, a table's few letters cannot decide.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def encoding_of(start: bytes) -> str:
@@ -13,4 +13,4 @@ def encoding_of(start: bytes) -> str:
     found = chardet.detect(start, max_bytes=SAMPLE_BYTES, include_encodings=_ENCODINGS)
     if not found["encoding"]:
         raise UnicodeError(NOT_TEXT)
-    return found["encoding"]
+    return found["encoding"].replace("ascii", "utf-8")  # accents may follow the sample

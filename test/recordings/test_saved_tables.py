@@ -108,3 +108,9 @@ def test_a_small_archive_of_millions_of_rows_is_refused_before_it_is_unpacked(tm
         assert tracemalloc.get_traced_memory()[1] < 100e6
     finally:
         tracemalloc.stop()
+
+
+def test_an_accent_after_megabytes_of_plain_text_is_not_garbled(tmp_path):
+    path = tmp_path / "late.csv"
+    path.write_text("n,object_id\n" + f"1,{'x' * 200}\n" * 21_000 + "2,Schüssel\n", "utf-8")
+    assert read_text_table(path)["object_id"].iloc[-1] == "Schüssel"
