@@ -11,7 +11,7 @@ from hri_active_inference.values import Agent, Settings, TouchSensing
 from . import faults
 from .faults import Fault, NodeHealth, Nodes
 from .ledger import Ledger, News
-from .traces import GazeTrace, Trace
+from .traces import STALE_S, GazeTrace, Trace
 from .words import NO_SYNCHRONY, two_places
 
 _DISCOVERY_S = 3.0  # in which other nodes may not have been found yet
@@ -47,6 +47,8 @@ class Board:
         if isinstance(news, Settings):
             shown = ("model", "arrangement", "index")
             self._settings |= {k: str(v) for k, v in news.parameters.items() if k in shown}
+            if isinstance(hop_s := news.parameters.get("hop_s"), int | float):
+                self._synchrony.stale_s = STALE_S + hop_s
             if news.source == "inference":
                 self._settings["partner"] = news.partner_id
 

@@ -27,8 +27,11 @@ class Trace:
         self._rows: deque[tuple[float, list[float | None]]] = deque(maxlen=int(SPAN_S * _RATE_HZ))
         self._slot = -inf
         self._heard_s: float | None = None
+        self.stale_s = STALE_S
 
     def add(self, time_s: float, *values: float) -> None:
+        if Trace.state(self, time_s) == "stale":
+            self._rows.append((time_s, []))  # a silence breaks the line
         self._heard_s = time_s
         if (slot := time_s * _RATE_HZ // 1) > self._slot:
             self._slot = slot
@@ -36,10 +39,12 @@ class Trace:
 
     def state(self, now_s: float) -> str:
         heard_s = self._heard_s
-        return "missing" if heard_s is None else "stale" if now_s - heard_s > STALE_S else "live"
+        return (
+            "missing" if heard_s is None else "stale" if now_s - heard_s > self.stale_s else "live"
+        )
 
     def view(self, now_s: float) -> dict[str, object]:
-        """Each row is the time before now, then the values."""
+        """Each row is the time before now, then the values; none after a silence."""
         rows = [[round(t - now_s, 2), *values] for t, values in self._rows if now_s - t <= SPAN_S]
         return {"state": self.state(now_s), "rows": rows}
 

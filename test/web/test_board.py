@@ -24,6 +24,7 @@ from hri_active_inference.values import (
     NoticeKind,
     Reach,
     ReachState,
+    Settings,
 )
 from hri_active_inference.web import words
 from hri_active_inference.web.faults import NodeHealth
@@ -239,3 +240,15 @@ def test_gaze_is_one_line_whatever_the_pace_of_its_clock(pace):
     times_s = [row[0] for row in trace.view(10)["rows"]]
     assert np.diff(times_s).max() < 0.2
     assert -0.7 < times_s[-1] <= 0
+
+
+def test_windows_that_are_far_apart_are_no_fault_and_only_a_silence_breaks_their_line():
+    seen = Watched()
+    seen.board.note(Settings(1, "synchrony", 1, "", {"hop_s": 2.0}))
+    for silent_s in (2, 2, 5):
+        seen.board.on_window(WINDOW, seen.now_s)
+        for _ in range(silent_s):
+            seen.beat(None)
+        assert ("synchrony" in seen.faults()) == (silent_s == 5)
+    seen.board.on_window(WINDOW, seen.now_s)
+    assert [row[1:] for row in seen.view()["synchrony"]["rows"]] == [[0.8]] * 3 + [[], [0.8]]

@@ -9,8 +9,7 @@ import { byId, setText } from "../shared/dom.js";
  */
 
 const SPAN_S = 30;
-const MAX_GAP_S = 0.4;
-const LEFT_PX = 34;
+const LEFT_PX = 46;
 
 /**
  * @param {string} name
@@ -29,10 +28,8 @@ function shape(name, attributes, text = "") {
  * @param {Scale} y
  */
 function outline(points, x, y) {
-  let before = -Infinity;
-  const steps = points.map(([time, value]) => {
-    const joined = time - before <= MAX_GAP_S;
-    before = value === null ? -Infinity : time;
+  const steps = points.map(([time, value], index) => {
+    const joined = index > 0 && points[index - 1][1] !== null;
     return value === null
       ? ""
       : `${joined ? "L" : "M"}${x(time).toFixed(1)} ${y(value).toFixed(1)}`;
@@ -56,10 +53,8 @@ function draw(svg, lines, levels, hasTimeAxis = false) {
   const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - top);
   const parts = [];
   for (const [value, label, kind = ""] of levels) {
-    const inside = kind === "chance";
     parts.push(shape("line", { x1: LEFT_PX, x2: width, y1: y(value), y2: y(value), class: kind }));
-    const place = inside ? { x: LEFT_PX + 4, y: y(value) - 7 } : { x: 0, y: y(value) };
-    parts.push(shape("text", place, label));
+    parts.push(shape("text", { x: 0, y: y(value) }, label));
   }
   for (let time = 10 - SPAN_S; hasTimeAxis && time <= 0; time += 10) {
     const place = { x: x(time), y: height - 6, "text-anchor": time ? "middle" : "end" };
@@ -77,7 +72,10 @@ function draw(svg, lines, levels, hasTimeAxis = false) {
  * @returns {Points}
  */
 const column = (trace, index, sign = 1) =>
-  trace.rows.map((row) => [row[0] ?? 0, row[index] === null ? null : sign * row[index]]);
+  trace.rows.map((row) => {
+    const value = row[index] ?? null;
+    return [row[0] ?? 0, value === null ? null : sign * value];
+  });
 
 /** @param {import("./types.js").State} state */
 export function showCharts({ gaze, synchrony, gamma, settings, sides }) {
