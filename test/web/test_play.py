@@ -78,7 +78,7 @@ def test_the_page_is_played_by_keyboard_and_by_pointer_on_a_phone(graph, page): 
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
     page.get_by_role("button", name="Finish now").press("Enter")
-    shows("#layings", "You took 2, and the robot 0. 1 stayed.")
+    shows("#layings", "You took 2, and the robot 0; 1 stayed.")
     report.write_text("<h1>How it went</h1>")
     node.process.terminate()
     page.frame_locator("iframe").get_by_text("How it went").wait_for()

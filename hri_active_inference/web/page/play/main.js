@@ -43,8 +43,8 @@ function result({ seconds, objects }, index) {
     {},
     element("b", {}, `Table ${index + 1}, ${seconds.toFixed(0)} s. `),
     `You took ${count("partner")}, and the robot ${count("self")}`,
-    yours ? `, ${yours} of them yours.` : ".",
-    count("") ? ` ${count("")} stayed.` : "",
+    yours ? ` (${yours} of them yours)` : "",
+    count("") ? `; ${count("")} stayed.` : ".",
   );
 }
 
