@@ -43,7 +43,8 @@ def table_options(folder: str) -> Callable[[Callable[..., None]], Callable[..., 
     ]
 
     def add(command: Callable[..., None]) -> Callable[..., None]:
-        for option in (config_options, *reversed(options)):
+        command = config_options(command)
+        for option in reversed(options):
             command = option(command)
         return command
 

@@ -116,7 +116,7 @@ class Ledger:
         if not is_theirs or outcome.settings_revision < self._beliefs_revision:
             return  # it was overtaken by other beliefs on its way
         name = entry.belief if entry else outcome.object_id
-        known = self._objects[name] = self._objects.pop(name, None) or _Object()
+        known = self._objects[name] = self._objects.pop(name, _Object())
         known.beliefs = outcome.beliefs
         if entry and outcome.learned:
             known.takers[outcome.event_id] = entry.taker

@@ -135,7 +135,9 @@ class TableWatch:
             return None
         ray = next(iter(sample.runs()))
         link = self.locate.link(ray.frame_id, self._frame, int(ray.stamp_ns[0]))
-        return link and (link.point(ray.origin[0]).tolist(), link.vector(ray.direction[0]).tolist())
+        if link is None:
+            return None
+        return link.point(ray.origin[0]).tolist(), link.vector(ray.direction[0]).tolist()
 
     def _hand(self, topic: str) -> Point:
         if (message := self._fresh(topic)) is None:
@@ -152,4 +154,4 @@ class TableWatch:
         if (frame := self._frame.lstrip("/")) in self.drawing.links:
             return frame, Pose(frame)
         pose = self.locate(Pose(self.drawing.root), frame, self._node.ros_ns())
-        return pose and (self.drawing.root, pose)
+        return (self.drawing.root, pose) if pose else None
