@@ -1,6 +1,7 @@
 """Object events, touches and synchrony in; intentions, outcomes and γ out."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from math import nan
 from pathlib import Path
@@ -18,7 +19,7 @@ from hri_active_inference.session.live import LiveSession
 from hri_active_inference.srv import ApplySettings, FilePath, GetProgress, SwitchPartner
 from hri_active_inference.stamps import to_seconds
 from hri_active_inference.synchrony import Window
-from hri_active_inference.values import Input, ObjectEvent, Settings
+from hri_active_inference.values import Input, ObjectEvent, Settings, TouchSensing
 
 from .common import wire
 from .common.base import ManagedNode
@@ -68,7 +69,8 @@ class InferenceNode(ManagedNode):
         self.get_logger().info(live.about_partner())
         self._arrived: list[Input] = []
         self._is_collecting = False
-        self._latency_s, self._event_count, self._input_count, self._listeners = nan, 0, 0, 0
+        self._latency_s, self._event_count, self._input_count = nan, 0, 0
+        self._listeners: Counter[type] = Counter()
         self._inputs = [
             self.subscribe_values(
                 name, self._on_input, expect="publisher" if name in _EXPECTED else "nothing"
@@ -157,11 +159,16 @@ class InferenceNode(ManagedNode):
 
     def _watch_graph(self) -> None:
         self._tick()
-        self._live.note_touch_publisher(has_plain_touch_publisher(self))
-        listeners = self._outputs[Settings].get_subscription_count()
-        if listeners > self._listeners:
+        is_there = has_plain_touch_publisher(self)
+        self._live.note_touch_publisher(is_there, repeat=self._has_new_listener(TouchSensing))
+        if self._has_new_listener(Settings):
             self._live.repeat_settings()
-        self._listeners = listeners
+
+    def _has_new_listener(self, kind: type) -> bool:
+        """A recording that begins now needs what was said before."""
+        before = self._listeners[kind]
+        self._listeners[kind] = self._outputs[kind].get_subscription_count()
+        return self._listeners[kind] > before
 
     def _switch_partner(self, request: Any) -> str:
         done = self._live.switch_partner(BeliefParameters(partner_id=request.partner_id).partner_id)

@@ -48,6 +48,8 @@ def test_a_recording_that_begins_late_has_the_synchrony_and_beliefs_of_the_live_
     offline, notes = run.assert_evaluate_agrees()
     assert (offline.synchrony > 0.8).all()
     assert notes == []
+    recording = read_bag(run.bag)  # it says that touches are sensed before any trial needs that
+    assert recording.of(TouchSensing)[0].stamp_ns < recording.events[0].stamp_ns
     hri_aif("replay", run.bag, "--out", tmp_path / "replayed", "--rate", "inf")
     assert_same_decisions(read_table(tmp_path / "replayed" / "decisions.csv"), offline)
 
