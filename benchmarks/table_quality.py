@@ -17,7 +17,6 @@ VARIANTS = {
     "without claims": replace(USUAL, claims=False),
     "gaze shuffled": replace(USUAL, gaze="shuffled"),
     "no gaze": replace(USUAL, gaze="none"),
-    "`concept`": replace(USUAL, settings={"model": "concept"}),
 }
 
 

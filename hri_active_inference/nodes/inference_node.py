@@ -160,8 +160,9 @@ class InferenceNode(ManagedNode):
     def _watch_graph(self) -> None:
         self._tick()
         is_there = has_plain_touch_publisher(self)
-        self._live.note_touch_publisher(is_there, repeat=self._has_new_listener(TouchSensing))
-        if self._has_new_listener(Settings):
+        is_new = any([self._has_new_listener(Settings), self._has_new_listener(TouchSensing)])
+        self._live.note_touch_publisher(is_there, repeat=is_new)
+        if is_new:
             self._live.repeat_settings()
 
     def _has_new_listener(self, kind: type) -> bool:

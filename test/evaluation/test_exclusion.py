@@ -26,7 +26,7 @@ from hri_active_inference.evaluation.quality import lost_gaze
 from hri_active_inference.evaluation.responses import study_table
 from hri_active_inference.parameters.exclusion import ExclusionParameters
 from hri_active_inference.stamps import to_ns
-from hri_active_inference.values import Agent
+from hri_active_inference.values import Agent, Glance, Purpose
 
 
 @pytest.fixture(scope="module")
@@ -132,6 +132,22 @@ def test_lost_gaze_counts_missing_and_invalid_samples_alike():
         found = lost_gaze(own_view(replace(recording, gaze={Agent.SELF: stream})))
         assert found["self_gaze_lost"][4:7].tolist() == pytest.approx([0, share, 0], abs=0.025)
         assert found["partner_gaze_lost"].isna().all()
+
+
+@pytest.mark.parametrize(("away_s", "lost_s"), [([(0, 2)], 0), ([(-1, 3), (0.5, 0.5)], 1), ([], 2)])
+def test_a_robots_glance_away_is_no_loss_of_its_partners_gaze(away_s, lost_s):
+    recording = human_session()
+    event, seen = recording.events[5], recording.gaze[Agent.PARTNER]
+    whole = replace(seen, direction=np.tile([1.0, 0, 0], (len(seen), 1)))
+    lost = (seen.stamp_ns >= event.stamp_ns) & (seen.stamp_ns < event.stamp_ns + to_ns(2))
+    glances = [
+        Glance(event.stamp_ns + to_ns(at_s), Purpose.TABLE, hides_partner_ns=to_ns(for_s))
+        for at_s, for_s in away_s
+    ]
+    turning = replace(recording, gaze={Agent.PARTNER: whole[~lost]}, other_inputs=glances)
+    watched_s = float(event.labels["waiting_s"]) + event.duration_ns / 1e9 - 2 * bool(glances)
+    found = lost_gaze(own_view(turning))["partner_gaze_lost"]
+    assert found[5] == pytest.approx(lost_s / watched_s, abs=0.04)
 
 
 def test_the_command_excludes_only_when_asked_and_says_so(tmp_path):
