@@ -74,7 +74,8 @@ def _less_glances(
     grown = total_by(ends) - total_by(starts)
     rows = np.maximum(starts.searchsorted(edges, side="right") - 1, 0)
     in_latest = total_by(np.clip(edges, starts[rows], ends[rows])) - total_by(starts[rows])
-    return np.diff(total_by(edges) - (np.cumsum(grown) - grown)[rows] - in_latest)[:, 0]
+    outside = total_by(edges) - (np.cumsum(grown) - grown)[rows] - in_latest
+    return np.asarray(outside[:, 1] - outside[:, 0])
 
 
 def why_no_synchrony(view: View) -> list[str]:

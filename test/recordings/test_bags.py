@@ -86,6 +86,19 @@ def test_a_live_recording_of_the_first_release_gives_the_decisions_that_it_gave(
     assert set(now.live_match) == {"measured_again"}  # the node had gaze from before the bag
 
 
+def test_a_bag_of_version_2_opens_whole_and_gives_the_decisions_that_it_gave(tmp_path):
+    """A simulated table, as its scene saw it."""
+    found = read_bag(SAMPLES / "table_v2")
+    kinds = {type(value).__name__ for value in found.other_inputs}
+    assert kinds >= {"Look", "Claim", "TouchSensing", "TrustUpdate", "Reach", "Settings", "Glance"}
+    assert found.gaze[Agent.PARTNER].axes.name == "FRAME"
+    assert all(event.instance_id for event in found.events)
+    hri_aif("evaluate", SAMPLES / "table_v2", "--out", tmp_path, "--no-report")
+    now, then = (pd.read_csv(f) for f in (tmp_path / "decisions.csv", SAMPLES / "table_v2.csv"))
+    pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-5)
+    assert then.action.any()
+
+
 def test_rosbags_alone_decodes_it_in_stamp_order(bag):
     with AnyReader([bag]) as reader:
         found = [(t, reader.deserialize(raw, c.msgtype)) for c, t, raw in reader.messages()]

@@ -21,6 +21,7 @@ class RecordedRun(World):
     """A `World` in which time waits for the inference node too, so that nothing comes late."""
 
     def __init__(self, graph, namespace, **parameters):
+        self._sensing = graph.values(f"/{namespace}/touch_sensing")
         super().__init__(graph, namespace, **parameters)
         self.start("recorder")
 
@@ -57,8 +58,9 @@ class RecordedRun(World):
 
     def record(self, bag):
         self.bag, self._first = bag, (len(self.intentions), len(self.outcomes))
+        said = len(self._sensing)
         assert self.call("recorder/start", FilePath, path=str(bag)).success
-        self.graph.spin_for(0.3)  # for the present beliefs, which come unasked
+        self.graph.wait(lambda: len(self._sensing) > said, "inference to greet the recorder")
         self.run(0.3)
 
     def wait_recorded(self):
