@@ -17,6 +17,7 @@ from hri_active_inference.control import topics
 from hri_active_inference.control.kinematics.urdf import OWN_ROBOT
 from hri_active_inference.errors import HriError
 from hri_active_inference.messages import encode
+from hri_active_inference.messages.topics import SENSING
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import ObjectEvent, Pose, ReachState
 
@@ -69,6 +70,7 @@ class _Cell:
         for name in [name for name, node in nodes.items() if node not in graph.running]:
             nodes[name] = graph.start(name, self._config)
         graph.wait_active(*nodes.values())
+        graph.wait_heard(nodes["scene"], SENSING, by=2)  # or its silence would tell nothing
         graph.forget_status(nodes["controller"])
         graph.wait_ready(nodes["scene"], nodes["controller"])
         graph.call("/controller/enable", SetBool, data=True)

@@ -11,7 +11,7 @@
     simulated_posture: [torso_2_joint=0.3]
     detector_width_deg: 58.0
     detector_height_deg: 43.0
-    table_fresh_s: 1.0
+    table_fresh_s: 2.5
     # At 1 rad/s its neck is too slow to see the answer to a bid, so the person wears a tracker.
     head_camera_sees: [table]
     simulated_gaze_from: glasses
