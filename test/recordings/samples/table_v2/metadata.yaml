@@ -4,20 +4,20 @@ rosbag2_bagfile_information:
   custom_data:
     hri_aif_clock_offset_ns: '0'
   duration:
-    nanoseconds: 39999999600
+    nanoseconds: 38766666279
   files:
   - duration:
-      nanoseconds: 39999999600
+      nanoseconds: 38766666279
     message_count: 1024
     path: table_v2.mcap
     starting_time:
-      nanoseconds_since_epoch: 100000000000
+      nanoseconds_since_epoch: 101233333321
   message_count: 1024
   relative_file_paths:
   - table_v2.mcap
   ros_distro: rosbags
   starting_time:
-    nanoseconds_since_epoch: 100000000000
+    nanoseconds_since_epoch: 101233333321
   storage_identifier: mcap
   topics_with_message_count:
   - message_count: 10
