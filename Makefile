@@ -15,13 +15,14 @@ BUNDLE := hri_active_inference/web/built/three.js
 
 .PHONY: demo web test lint lint-pages soak install-test bench docs
 
-demo: .venv/installed web
+demo: .venv/compiled web
 	$(BIN)/hri-aif demo
 
 web: $(BUNDLE)
 
-test: lint web .venv/face_models
-	$(BIN)/pytest -n 2 --dist loadfile
+# Three workers on two cores, as the tests of nodes often wait.
+test: lint .venv/compiled web .venv/face_models
+	$(BIN)/pytest -n 3 --dist loadfile
 
 lint: .venv/installed lint-pages
 	$(BIN)/ruff check .
@@ -48,7 +49,7 @@ install-test: .venv/installed
 docs: .venv/installed
 	$(BIN)/python docs/generate.py
 
-bench: .venv/installed
+bench: .venv/compiled web
 	$(BIN)/python -m benchmarks
 
 $(UV):
@@ -64,6 +65,9 @@ $(UV):
 	  "On Debian or Ubuntu: sudo apt install build-essential python3-dev python3-venv" >&2; exit 1; }
 	$(UV) pip install --quiet --python $(BIN)/python --editable '.[dev]' \
 	  --reinstall-package hri-active-inference
+	touch $@
+
+.venv/compiled: .venv/installed
 	$(BIN)/hri-aif compile
 	touch $@
 

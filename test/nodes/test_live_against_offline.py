@@ -161,7 +161,7 @@ def test_silence_teaches_nothing_while_only_a_controller_publishes_touches(graph
     assert {outcome.reason for outcome in run.outcomes} == {"no_touch_source"}
 
     sensing = graph.publisher("/cell/touch_sensing")
-    graph.wait(lambda: sensing.get_subscription_count() == 2, "both listeners")
+    graph.wait(lambda: sensing.get_subscription_count() == 3, "both nodes and this test")
     run.heard_by_all()
     graph.sender("/cell/touch_sensing")(TouchSensing(run.now_ns, "skin", sensed=True))
     assert [trial(run, "cup").action for _ in range(2)] == [Action.LEAVE, Action.TOUCH]

@@ -49,7 +49,7 @@ def test_partners_lapse_as_often_as_stated(partner):
     assert fmean(t.partner_reached != t.theirs for t in trials) == pytest.approx(0.1, abs=0.015)
 
 
-@pytest.mark.parametrize(("first", "second"), product(KINDS, repeat=2))
+@pytest.mark.parametrize(("first", "second"), [*product(KINDS, repeat=2)])
 def test_any_two_models_agree_when_the_first_touch_decides(first, second):
     models = make_model(first, agent_name="a"), make_model(second, agent_name="b")
     last_pass = duel(*models, seed=1)[-12:]
