@@ -8,7 +8,6 @@ from contextlib import contextmanager
 
 import numpy as np
 import psutil
-from rclpy.serialization import serialize_message
 
 from hri_active_inference.gaze import GazeStream
 from hri_active_inference.messages import encode, encode_gaze, topics
@@ -37,10 +36,10 @@ def rows() -> Iterator[Row]:
         _spin(graph, 20)
         ours, floor = (np.array([_cpu_s(pid) for pid in pids]) - before) / 20
         what = "CPU of the synchrony node; an empty subscriber"
-        yield Row(what, f"{ours:.1%}", f"{floor:.1%}", ours / floor, at_most=0.6)
+        yield Row(what, f"{ours:.1%}", f"{floor:.1%}", ours / floor, at_most=0.45)
 
         latencies = _round_trips(graph)
-        for name, share, target in (("median", 50, 1.0), ("99th percentile", 99, 2.0)):
+        for name, share, target in (("median", 50, 0.8), ("99th percentile", 99, 2.0)):
             ours, floor = np.percentile(latencies, share, axis=0)
             what = f"event to intention, {name}; an echo"
             yield Row(what, duration(ours), duration(floor), ours / floor, at_most=target)
@@ -96,7 +95,7 @@ def _round_trips(graph: PrivateGraph) -> np.ndarray:
     sent = []
     for index in range(2 * EVENTS):
         value = ObjectEvent(time.time_ns(), f"e{index}", f"object{index % 12}", 10**8)
-        message = serialize_message(encode(value))
+        message = encode(value)
         sent.append(time.perf_counter())
         publishers[index % 2].publish(message)
         graph.wait(lambda: len(heard) == len(sent), "an answer")
