@@ -1,6 +1,6 @@
 # Whether a touch by the partner would be noticed. While none would be, silence teaches nothing.
 # A sensor sends this as a heartbeat. For a publisher of `touches` that sends none, the inference
-# node does, on each change and with each event.
+# node does, on each change and after each event.
 
 uint8 UNTRACKED=0  # this sensor does not follow the partner's hands
 uint8 FREE=1       # their hands are followed, and have nothing to do

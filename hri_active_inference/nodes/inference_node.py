@@ -68,7 +68,7 @@ class InferenceNode(ManagedNode):
         live.start(self._named_settings())
         self.get_logger().info(live.about_partner())
         self._arrived: list[Input] = []
-        self._is_collecting = False
+        self._is_collecting = self._had_event = False
         self._latency_s, self._event_count, self._input_count = nan, 0, 0
         self._listeners: Counter[type] = Counter()
         self._inputs = [
@@ -144,7 +144,8 @@ class InferenceNode(ManagedNode):
         if events := [value for value in arrived if isinstance(value, ObjectEvent)]:
             self._event_count += len(events)
             self._latency_s = to_seconds(self.now_ns() - events[-1].stamp_ns)
-            self._live.note_touch_publisher(has_plain_touch_publisher(self), repeat=True)
+            self._had_event = True
+            self._live.note_touch_publisher(has_plain_touch_publisher(self))
 
     def _tick(self) -> int:
         now_ns = self.now_ns()
@@ -161,7 +162,8 @@ class InferenceNode(ManagedNode):
         self._tick()
         is_there = has_plain_touch_publisher(self)
         is_new = any([self._has_new_listener(Settings), self._has_new_listener(TouchSensing)])
-        self._live.note_touch_publisher(is_there, repeat=is_new)
+        self._live.note_touch_publisher(is_there, repeat=is_new or self._had_event)
+        self._had_event = False
         if is_new:
             self._live.repeat_settings()
 

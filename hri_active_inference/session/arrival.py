@@ -8,6 +8,7 @@ from hri_active_inference.stamps import NS_PER_S
 from hri_active_inference.values import Claim, Input, Look, ObjectChange, ObjectEvent, Reach, Touch
 
 _OTHER_CLOCK_NS = 3600 * NS_PER_S
+_NEWS = (Touch, Reach, Claim, ObjectChange, Look)
 _KIND_ORDER = {kind: order for order, kind in enumerate(get_args(Input))}
 
 
@@ -18,6 +19,8 @@ def stamp_order(value: Input) -> tuple[int, int]:
 
 def in_safe_order(arrived: Sequence[Input]) -> list[Input]:
     """In stamp order, except that an event follows what would withdraw its TOUCH at once."""
+    if len(arrived) < 2:
+        return list(arrived)
     news_ns = {
         value.event_id: value.stamp_ns
         for value in arrived
@@ -36,7 +39,7 @@ def in_safe_order(arrived: Sequence[Input]) -> list[Input]:
 
 def stamped(value: Input, arrival_ns: int) -> Input:
     """News with no stamp, or one from another clock, counts from its arrival."""
-    if not isinstance(value, Touch | Reach | Claim | ObjectChange | Look):
+    if not isinstance(value, _NEWS):
         return value
     if value.stamp_ns and abs(value.stamp_ns - arrival_ns) < _OTHER_CLOCK_NS:
         return value

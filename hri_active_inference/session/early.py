@@ -45,6 +45,8 @@ class EarlyInputs:
 
     def veto(self, event: ObjectEvent) -> tuple[str, bool]:
         """Why they forbid a reach, if they do; and whether offline they would come later."""
+        if not (self._named or self._unnamed):
+            return "", False
         named, unnamed = self._about(event)
         touches = [value for value in named if isinstance(value, Touch)]
         touches += [entry.touch for entry in unnamed if not entry.trials]

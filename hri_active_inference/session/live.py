@@ -119,7 +119,7 @@ class LiveSession:
 
     def is_echo(self, value: Input) -> bool:
         """Whether this is one of its own inputs, come back over the topic."""
-        return isinstance(value, Notice | TouchSensing) and value.source == self.run_id
+        return isinstance(value, (Notice, TouchSensing)) and value.source == self.run_id
 
     def advance(self, now_ns: int) -> None:
         self._last_ns = now_ns
@@ -132,7 +132,7 @@ class LiveSession:
     def note_touch_publisher(self, is_there: bool, *, repeat: bool = False) -> None:
         """Speak for a publisher of touches that has no heartbeat.
 
-        Repeat it with each event, so that every recording holds it, however late it began.
+        Repeat it after each event, so that every recording holds it, however late it began.
         """
         if self._now_ns() and (is_there != self._has_touch_publisher or repeat):
             self._has_touch_publisher = is_there

@@ -290,9 +290,7 @@ class Session:
     ) -> Intention:
         decision = self.model.decide(inputs.object_id, inputs.at_onset)
         # Offline, exactly the trials that closed by the event's stamp would have been learned.
-        other_trials = self._last_closed_ns > event.stamp_ns or any(
-            self._closes_ns(trial) <= event.stamp_ns for trial in self._trials.open.values()
-        )
+        other_trials = self._last_closed_ns > event.stamp_ns or bool(self._due(event.stamp_ns))
         wait_s = decision.wait_s + (self._senses.wait_for_look_s(event) if decision.action else 0)
         return Intention(
             stamp_ns=now_ns,
@@ -320,10 +318,13 @@ class Session:
     def _closes_ns(self, trial: Trial) -> int:
         return trial.end_ns + self._allowance_ns
 
+    def _due(self, now_ns: int) -> list[Trial]:
+        ended_ns = now_ns - self._allowance_ns
+        return [trial for trial in self._trials.open.values() if trial.end_ns <= ended_ns]
+
     def _close_due(self, now_ns: int) -> list[Output]:
         self._trials.early.expire(now_ns)
-        due = [trial for trial in self._trials.open.values() if self._closes_ns(trial) <= now_ns]
-        due.sort(key=self._closes_ns)
+        due = sorted(self._due(now_ns), key=self._closes_ns)
         return [self._close(trial, self._closes_ns(trial)) for trial in due]
 
     def _close(self, trial: Trial, closed_ns: int) -> Outcome:

@@ -28,7 +28,7 @@ class Trials:
 
     def takes(self) -> list[Trial]:
         """The open trials in which the partner has touched."""
-        return [trial for trial in self.open.values() if Agent.PARTNER in trial.touches]
+        return [t for t in self.open.values() if t.touches and Agent.PARTNER in t.touches]
 
     def add(self, trial: Trial, now_ns: int) -> list[Intention]:
         self.open[trial.event.event_id] = trial
