@@ -68,6 +68,8 @@ class RecordedRun(World):
 
         def is_there():
             self.graph.spin_for(0.1)
+            if not next(self.bag.glob("*.mcap")).stat().st_size:  # before its first flush
+                return False
             with Bag(self.bag) as bag:
                 recorded = values_in(bag, "/synchrony") if "/synchrony" in bag.topics else []
             return recorded and recorded[-1].closed_ns == self.windows[-1].closed_ns
