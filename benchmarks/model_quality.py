@@ -19,7 +19,7 @@ from hri_active_inference.simulation.arena import USUAL_RULES, Rules, Score, due
 from hri_active_inference.simulation.arena_partners import PARTNERS
 
 SEEDS = range(1000, 1500)
-PAPER = {"risk": "published", "guard": False, "gamma_min": 0.0}
+PAPER = {"risk": "published", "guard": False, "gamma_min": 0.0, "break_ties": False}
 
 View = list[tuple[str, bool, bool]]  # one person's trials: object, self touched, partner touched
 

@@ -179,3 +179,15 @@ def test_with_a_head_camera_alone_the_index_tells_who_responds(responsiveness, l
     found = figures(range(8), responsiveness, {})
     assert least <= found["index"] <= most
     assert found["known"] >= 0.8
+
+
+def test_an_object_in_any_corner_of_a_bare_workspace_comes_into_the_picture():
+    box = {"workspace_min": [0.2, -0.6, 0.0], "workspace_max": [0.7, 0.6, 0.2]}
+    policy, aims = HeadPolicy(HeadParameters(**box), EYE, np.random.default_rng(0)), []
+    for now_ns in range(1, to_ns(30), to_ns(0.05)):
+        policy.see_objects(SceneObjects(now_ns, ()))
+        policy.see_face(now_ns, FACE_AT)
+        if turn := policy.step(now_ns):
+            aims.append(turn.point)
+    corners = [(x, y, 0.04) for x in (0.24, 0.66) for y in (-0.56, 0.56)]
+    assert np.any([policy.view.sees(aim, corners) for aim in aims], axis=0).all()

@@ -24,6 +24,7 @@ hri-aif evaluate study/pair01_human --out offline --config paper
 """
 LIVE_JOB = "hri-aif replay study/pair01_human --out live --rate inf --config paper\n"
 LEAST_PYTHON = "3.10"
+NEED_THE_HUMANOID_EXTRA = ("play_node", "simulated_humanoid_node")
 
 
 def shell(script, folder, *wrapper):
@@ -80,9 +81,10 @@ def assert_is_a_ros_package(prefix, activate=""):
     assert "parameter 'gamma0' cannot be" in shell(script, prefix.parent)
 
 
-def assert_every_node_imports(prefix):
+def assert_every_node_imports(prefix, but=NEED_THE_HUMANOID_EXTRA):
     """Also TF's type, which the nodes import only once they need it."""
-    nodes = [file.relative_to(ROOT) for file in (ROOT / PACKAGE).rglob("*_node.py")]
+    files = (ROOT / PACKAGE).rglob("*_node.py")
+    nodes = [file.relative_to(ROOT) for file in files if file.stem not in but]
     modules = ", ".join(".".join(node.with_suffix("").parts) for node in nodes)
     code = f"import {modules}, tf2_msgs.msg as tf; tf.TFMessage.__import_type_support__()"
     shell(f"{prefix}/bin/python -c '{code}'", prefix.parent)
@@ -130,6 +132,19 @@ def test_from_a_wheel(wheel_prefix, tmp_path):
     assert_main_job_done(tmp_path)
     assert_is_a_ros_package(wheel_prefix)
     assert_every_node_imports(wheel_prefix)
+    refused = shell(f"! {wheel_prefix}/bin/hri-aif demo 2>&1", tmp_path)
+    assert "[humanoid]" in refused
+    assert "Traceback" not in refused
+
+
+def test_the_demo_from_a_wheel_with_its_extra(wheel_prefix, tmp_path):
+    (wheel,) = wheel_prefix.parent.glob("dist/*.whl")
+    script = f"""
+    {UV} pip install '{wheel}[humanoid]'
+    hri-aif demo --out demo --set layings=1 --set laid_objects=2
+    """
+    assert "was cleared" in shell(new_environment() + script, tmp_path)
+    assert_every_node_imports(tmp_path / "venv", but=())
 
 
 @pytest.mark.parametrize(("version", "numpy"), [(LEAST_PYTHON, "1"), ("3.14", "2")])

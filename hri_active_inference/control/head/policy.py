@@ -239,6 +239,6 @@ def _table_watch(parameters: HeadParameters, eye: Vectors) -> TableWatch:
     low, high = np.array(parameters.workspace_min), np.array(parameters.workspace_max)
     is_known = low.shape == high.shape == (3,)
     spots = [eye + _AHEAD_TO_TABLE]
-    if is_known:  # the middle of each quarter, low down, where objects lie
-        spots = [low + (high - low) * (x, y, 0.25) for x in (0.25, 0.75) for y in (0.25, 0.75)]
+    if is_known:  # each corner, low down: an arm avoids only the objects that have been seen
+        spots = [low + (high - low) * (x, y, 0.25) for x in (0, 1) for y in (0, 1)]
     return TableWatch(spots, to_ns(parameters.table_fresh_s), is_guess=not is_known)
