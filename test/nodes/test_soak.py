@@ -14,6 +14,7 @@ from support.world import World
 
 from hri_active_inference import inference
 from hri_active_inference.parameters.model import ModelParameters
+from hri_active_inference.session import LATE_TAKE
 from hri_active_inference.stamps import to_ns
 from hri_active_inference.values import Agent, ObjectEvent, ReachState, Touch
 
@@ -45,7 +46,8 @@ def test_a_hundred_kills_lose_no_published_trial_and_repeat_no_reach(graph, tmp_
             graph.stop(cell.nodes["controller"], signal.SIGKILL)
         graph.spin_for(0.1)
 
-        published = Counter(outcome.object_id for outcome in cell.outcomes if outcome.learned)
+        latest = {outcome.event_id: outcome for outcome in cell.outcomes}  # a late take replaces
+        published = Counter(outcome.object_id for outcome in latest.values() if outcome.learned)
         if published:
             _, saved = inference.load_beliefs(tmp_path / "p1.json", ModelParameters())
             for object_id, count in published.items():
@@ -56,7 +58,8 @@ def test_a_hundred_kills_lose_no_published_trial_and_repeat_no_reach(graph, tmp_
     print(f"\n{published.total()} published trials kept; {len(started)} reaches, none repeated")
     assert set(started.values()) == {1}
     assert len(started) >= 30
-    assert max(Counter(outcome.event_id for outcome in cell.outcomes).values()) == 1
+    said = Counter((outcome.event_id, outcome.reason == LATE_TAKE) for outcome in cell.outcomes)
+    assert max(said.values()) == 1
 
 
 def test_eight_hours_of_stamps_leave_memory_flat(graph):
